@@ -7,18 +7,33 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, TypeVar
 
 import joblib
 from tqdm.auto import tqdm
 
-from .errors import require
+from .errors import PPMError, require
 
 # %% auto #0
 __all__ = ['run_all']
 
-# %% ../../nbs/core/parallel.ipynb #8e270d73
+# %% ../../nbs/core/parallel.ipynb #7326ce80
 _Result = TypeVar("_Result")
+
+
+def _connect(cluster: str, stack: ExitStack) -> None:
+    distributed, dask = require("distributed", "cluster"), require("dask", "cluster")
+    try:
+        client = stack.enter_context(distributed.Client(cluster))
+        client.wait_for_workers(1, timeout=dask.config.get("distributed.comm.timeouts.connect"))
+    except (OSError, ValueError) as error:
+        raise PPMError(
+            f"Found no Dask scheduler with a worker at cluster={cluster!r} ({error}). "
+            "Start them with `dask scheduler` and `dask worker ADDRESS`, and pass that address."
+        ) from error
+    stack.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}))
+    stack.enter_context(joblib.parallel_config("dask", n_jobs=-1))
 
 
 def run_all(
@@ -29,13 +44,16 @@ def run_all(
     label: str | None = None,  # Shown on the progress bar
 ) -> Iterator[_Result]:
     """Yield each task's result, in the order in which they end."""
+    if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
+        raise PPMError(f"jobs={jobs!r} is not a number of processes. Pass 1 or more, or leave it out for one per core.")
+    if not tasks:
+        return
     with ExitStack() as stack:
         if cluster is None:
-            workers = max(1, min(jobs or joblib.cpu_count(), len(tasks)))
+            workers = min(jobs or joblib.cpu_count(), len(tasks))
             stack.enter_context(joblib.parallel_config("loky", n_jobs=workers, inner_max_num_threads=1))
         else:
-            stack.enter_context(require("distributed", "cluster").Client(cluster))
-            stack.enter_context(joblib.parallel_config("dask", n_jobs=-1))
-        calls = (joblib.delayed(function)(*task) for task in tasks)
+            _connect(cluster, stack)
+        calls = (joblib.delayed(partial(function, *task))() for task in tasks)
         results = joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls)
         yield from tqdm(results, label, total=len(tasks), leave=False, disable=None)

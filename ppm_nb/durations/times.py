@@ -90,9 +90,8 @@ def activity_times(
         starts, ends = _pair(log[CASE].tolist(), _lifecycle(log).tolist())
         cases, days = log[CASE].iloc[ends], days_between(day[starts], day[ends])
     if (backwards := days < 0).any():
-        warn(
-            f"Left out {backwards.sum()} runs of {activity!r} that end before they start, as in case {cases[backwards].iloc[0]!r}."
-        )
+        example = cases[backwards].iloc[0]
+        warn(f"Left out {backwards.sum()} runs of {activity!r} that end before they start, as in case {example!r}.")
     if not (days >= 0).any():
         raise PPMError(
             f"The log has no start and completion of {activity!r}. Name the column of start times with start=, "

@@ -188,10 +188,11 @@ def _only_numbers(column: pd.Series, values: pd.Series, sample: _Sample, n_cases
     cases = len(np.unique(sample.case[present]))
     one_a_case = len(pd.DataFrame({"value": values, "case": sample.case}).dropna().drop_duplicates()) == cases
     count = cases if one_a_case else int(present.sum())
-    if count < 20 or values.nunique() < 0.98 * count:
+    unique = 0.98 if is_numeric_dtype(values) else 0.75  # Text ids often share a placeholder.
+    if count < 20 or values.nunique() < unique * count:
         return False
     distinct = column.nunique()
-    if distinct < 0.9 * count / len(sample.first) * n_cases:
+    if distinct < 0.9 * unique * count / len(sample.first) * n_cases:
         return False
     if not is_numeric_dtype(values):
         return True

@@ -34,10 +34,13 @@ def _hazards(position: _Floats, moved: NDArray[np.bool_], broader: _Floats) -> _
     at_risk = len(bins) - np.cumsum(np.bincount(bins, minlength=_N_BINS))
     at_risk = at_risk + np.bincount(bins, np.where(moved, 1, position % 1), _N_BINS)
     pace = min(1.0, (moves.sum() + 0.5) / (at_risk @ broader + 0.5))
-    hazards = (moves + 0.5 * pace * broader) / (at_risk + 0.5)
+    # Where many cases have outstayed the usual waits, one or two very late moves must not speak for them all.
+    overdue = ~moved & (position > (np.quantile(position[moved], 0.95) if moved.any() else 0))
+    caution = 0.05 * np.cumsum(np.bincount(bins[overdue], minlength=_N_BINS))
+    hazards = (moves + (0.5 + caution) * pace * broader) / (at_risk + 0.5 + caution)
     # Some open case has to be the slowest: a straggler or two beyond every known wait do not make an end.
     stragglers = np.sum(position > position[moved].max(initial=0))
-    hazards[-1] = min(1.0, min(2.0, moved.sum() / 10) / max(stragglers, 1e-9))
+    hazards[-1] = min(1.0, min(2.0, moved.sum() / 10) / max(stragglers, caution[-1], 1e-9))
     return np.asarray(hazards, dtype=float)
 
 
