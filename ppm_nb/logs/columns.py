@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ from .table import ACTIVITY, CASE, ENDS, LIFECYCLE, START, TIME
 from .values import as_text
 
 # %% auto #0
-__all__ = ['KEYWORDS', 'header_score', 'unique_names', 'find_roles', 'clock_column']
+__all__ = ['KEYWORDS', 'header_score', 'unique_names', 'find_roles', 'join_clocks']
 
 # %% ../../nbs/logs/columns.ipynb #7b925779
 _THINGS = "ticket|incident|order|request|application|claim|issue|document|invoice|vorgangs?|auftrags?"
@@ -146,14 +146,26 @@ def find_roles(table: pd.DataFrame, given: Mapping[str, str]) -> dict[str, str]:
             warn(f'Column "{roles[role]}" was taken as the {KEYWORDS[role]}. To choose, pass {KEYWORDS[role]}=.')
     return roles
 
-# %% ../../nbs/logs/columns.ipynb #a9ccd1cc
-def clock_column(table: pd.DataFrame, name: str) -> str | None:
-    """The column that holds the time of day for the dates in column `name`, if there is one."""
-    stem = re.sub("date|datum|fecha", "", _key(name))
-    for other in table.columns:
-        if other != name and re.sub("timeofday|time|uhrzeit|zeit|heure|hora", "", _key(other)) == stem:
-            clocks, dates = (as_text(table[column].dropna().iloc[:100]) for column in (other, name))
-            is_clock = clocks.str.fullmatch(r"(?i)\s*(\d\d?[:.]\d\d([:.]\d\d([.,]\d+)?)?\s*([ap]m)?|\d{6})\s*")
+# %% ../../nbs/logs/columns.ipynb #dc5c715d
+def _pairs(table: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    """Each column of dates with the column that holds its times of day."""
+    stems = {name: re.subn("timeofday|time|uhrzeit|zeit|zet$|heure|hora", "", _key(name)) for name in table.columns}
+    clocks = {stem: name for name, (stem, found) in stems.items() if found}
+    for name in table.columns:
+        stem, found = re.subn("timestamp|date|datum|dat$|fecha|day", "", _key(name))
+        if found and clocks.get(stem, name) != name:
+            dates, times = (as_text(table[column].dropna().iloc[:100]) for column in (name, clocks[stem]))
+            is_clock = times.str.fullmatch(r"(?i)\s*(\d\d?(:\d\d|[:.]\d\d[:.]\d\d([.,]\d+)?)\s*([ap]m)?|\d{5,6})\s*")
             if is_clock.mean() > 0.5 and not dates.str.contains(r"[1-9]\d?:\d\d|:\d?[1-9]").any():
-                return other
-    return None
+                yield name, clocks.pop(stem)
+
+
+def join_clocks(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The table with times of day joined to their dates, and the column that each date column took in."""
+    pairs = dict(_pairs(table))
+    joined = table.drop(columns=list(pairs.values()))
+    for date, clock in pairs.items():
+        days = as_text(table[date]).str.replace(r"[ T]00:00(:00)?(\.0+)?$", "", regex=True)
+        times = as_text(table[clock]).fillna("?")
+        joined[date] = days + " " + times.mask(times.str.isdigit(), times.str.zfill(6))
+    return joined, pairs

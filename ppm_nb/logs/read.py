@@ -17,13 +17,13 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import PPMError, warn
-from .columns import KEYWORDS, clock_column, find_roles, unique_names
+from .columns import KEYWORDS, find_roles, join_clocks, unique_names
 from .limits import check_counts
-from .rows import is_blank, placeholders, sound_rows
+from .rows import placeholders, sound_rows
 from .sources import Sheet, from_frame, read_file
 from .table import ACTIVITY, CASE, ENDS, LIFECYCLE, START, TIME
 from .times import AmbiguousDates, WallTimes, parse_times
-from .values import as_text, type_attributes
+from .values import as_text, is_blank, type_attributes
 from .zones import infer_zone, localize, parse_zone
 
 # %% auto #0
@@ -74,19 +74,6 @@ def _parse_together(written: dict[str, pd.Series], dayfirst: bool | None) -> dic
         raise PPMError(f"Of columns {names}, one is day-first and one month-first. Export them in one format.")
     order = orders.pop() if orders else None
     return {role: parsed.get(role) or _wall_times(column, order) for role, column in written.items()}
-
-
-def _time_columns(table: pd.DataFrame, roles: dict[str, str]) -> tuple[dict[str, pd.Series], list[str]]:
-    """The time and start as written, with any separate time of day joined on; and the columns joined."""
-    written, joined = {role: table[roles[role]] for role in (TIME, START) if role in roles}, []
-    for role, column in written.items():
-        if clock := clock_column(table, roles[role]):
-            dates = as_text(column).str.replace(r"[ T]00:00(:00)?(\.0+)?$", "", regex=True)
-            written[role] = (dates + " " + as_text(table[clock]).fillna("?")).rename(f"{roles[role]} + {clock}")
-            joined.append(clock)
-        elif column.dtype == object:
-            written[role] = column.infer_objects()
-    return written, joined
 
 
 def _zone(timezone: str | datetime.tzinfo | None, written: pd.Series, times: WallTimes) -> datetime.tzinfo:
@@ -140,20 +127,21 @@ class Reading:
 def _interpret(
     sheet: Sheet, given: Mapping[str, str], timezone: str | datetime.tzinfo | None, dayfirst: bool | None
 ) -> Reading:
-    table = sheet.table
-    roles = find_roles(table, given)
-    written, joined = _time_columns(table, roles)
+    table, clocks = join_clocks(sheet.table)
+    dates = {clock: date for date, clock in clocks.items()}
+    roles = find_roles(table, {role: dates.get(name, name) for role, name in given.items()})
+    written = {role: table[roles[role]].infer_objects() for role in (TIME, START) if role in roles}
     parsed = _parse_together(written, dayfirst)
     zone = _zone(timezone, written[TIME], parsed[TIME])
     events = pd.DataFrame({role: as_text(table[roles[role]]) for role in (CASE, ACTIVITY)})
     for role, times in parsed.items():
         events[role] = localize(times, zone, events[CASE])
-    if parsed[TIME].format.startswith(("YY-", "YY/", "YY ")):
+    if parsed[TIME].format.startswith(("YY-", "YY/", "YY.", "YY ")):
         warn(f'Column "{written[TIME].name}" was read with the year first. If that is wrong, pass dayfirst=.')
     events = sound_rows(events, written)
     check_counts(events)
     table = table if len(events) == len(table) else table.loc[events.index]
-    rest = _attributes(table.drop(columns=joined), roles)
+    rest = _attributes(table, roles)
     loose = [name for name in rest.columns if not sheet.typed or rest[name].dtype == object]
     text = pd.DataFrame({name: as_text(rest[name]) for name in loose}, rest.index)
     order = parsed[TIME].dayfirst if dayfirst is None else dayfirst
@@ -163,7 +151,7 @@ def _interpret(
     log = pd.concat([events, rest], axis=1)
     if ENDS in roles:
         log[ENDS] = _end_marks(table[roles[ENDS]])
-    names = roles | {role: str(column.name) for role, column in written.items()}
+    names = {role: f"{name} + {clocks[name]}" if name in clocks else name for role, name in roles.items()}
     return Reading(_in_order(log), sheet.format, names, parsed[TIME].format, len(sheet.table))
 
 # %% ../../nbs/logs/read.ipynb #c560704a
@@ -180,6 +168,8 @@ def read_source(
     """What `read_log` reads, together with how it was read."""
     names = zip(KEYWORDS, (case, activity, timestamp, start), strict=True)
     given = {role: str(name) for role, name in names if name is not None}
+    if dayfirst not in (None, True, False):
+        raise PPMError(f"dayfirst={dayfirst!r} must be True or False.")
     try:
         return _interpret(_sheet(source, given, encoding), given, timezone, dayfirst)
     except PPMError as error:

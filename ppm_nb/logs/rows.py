@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from ..core.errors import PPMError, warn
 from .table import ACTIVITY, CASE, START, TIME
-from .values import as_text
+from .values import as_text, is_blank
 
 # %% auto #0
-__all__ = ['Mask', 'placeholders', 'is_blank', 'sound_rows']
+__all__ = ['Mask', 'placeholders', 'sound_rows']
 
 # %% ../../nbs/logs/rows.ipynb #9373c9d2
 Mask = NDArray[np.bool_]
@@ -54,20 +54,14 @@ def _report(what: str, rows: Mask, events: pd.DataFrame, written: pd.Series | No
     return f"{count:,} {'row' if count == 1 else 'rows'} {what}: {', '.join(places)}{', ...' if count > 5 else '.'}"
 
 
-def is_blank(column: pd.Series) -> Mask:
-    """Which cells are missing or hold only spaces."""
-    blank = column.isna()
-    if isinstance(column.dtype, pd.StringDtype):
-        blank = blank | (column == "") | column.str.isspace()
-    return blank.to_numpy(bool)
-
-
-def _check_spaces(events: pd.DataFrame) -> None:
+def _check_names(events: pd.DataFrame) -> None:
     for role, noun in ((CASE, "Case ids"), (ACTIVITY, "Activities")):
         values = pd.Series(events[role].unique())
         trimmed = values.str.strip()
         if not trimmed.equals(values) and len(twins := values[trimmed.duplicated(keep=False) & (trimmed != values)]):
             warn(f"{noun} that differ only in spaces were kept apart: {len(twins):,}, such as {twins.iloc[0]!r}.")
+        if len(rounded := values[values.str.fullmatch(r"\d[.,]\d+E\+\d\d")]):
+            warn(f"{noun} such as {rounded.iloc[0]} look rounded by a spreadsheet, which merges them. Export again.")
 
 
 def sound_rows(
@@ -108,5 +102,5 @@ def sound_rows(
         reports.append("Kept " + _report("dated years away from the rest of the log", strays, events, time))
     for report in reports:
         warn(report)
-    _check_spaces(events)
+    _check_names(events)
     return events

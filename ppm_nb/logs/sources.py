@@ -12,13 +12,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..core.errors import PPMError, warn
 from .columns import header_score, unique_names
 from .limits import check_size, check_width, unpack
-from .values import cell_text
+from .values import cell_text, is_blank
 
 # %% auto #0
 __all__ = ['Sheet', 'read_text', 'from_frame', 'read_file']
@@ -33,36 +36,48 @@ class Sheet:
     typed: bool = False  # whether the columns came with types of their own
     decimal: str | None = None  # the decimal mark that usually goes with this format
 
-# %% ../../nbs/logs/sources.ipynb #eb5aa407
+# %% ../../nbs/logs/sources.ipynb #72cc4bb5
+_TOP = 200  # the rows that are searched
+
+
 def _header_row(rows: Sequence[Sequence[str]], given: Mapping[str, str]) -> int:
-    scores = [header_score(row, given) for row in rows]
+    scores = []
+    for row in rows:
+        scores.append(header_score(row, given))
+        if scores[-1] >= 3:
+            break
     if max(scores) < 2:
-        scores = [sum(bool(cell.strip()) for cell in row) for row in rows]
+        widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
+        scores = [min(width, int(np.median([width for width in widths if width] or [0]))) for width in widths]
     return scores.index(max(scores))
+
+
+def _blank_rows(table: pd.DataFrame) -> NDArray[np.bool_]:
+    return np.asarray(np.all([is_blank(column) for _, column in table.items()], axis=0))
 
 
 def _under_header(header: Sequence[str], body: pd.DataFrame, first_row: int) -> pd.DataFrame:
     """The body with its columns named and rows numbered, less blank rows, blank columns and a saved index."""
     header = [*header, *[""] * (body.shape[1] - len(header))]
     body = body.set_axis(unique_names(header), axis=1).set_axis(pd.RangeIndex(first_row, first_row + len(body)))
-    suspects = body[body.iloc[:, 0].str.strip().fillna("") == ""].fillna("")
-    body = body.drop(index=suspects.index[suspects.apply(lambda cells: cells.str.strip() == "").all(axis=1)])
+    if len(suspects := body[is_blank(body.iloc[:, 0])]):
+        body = body.drop(index=suspects.index[_blank_rows(suspects)])
     unnamed = [name for name, cell in zip(body.columns, header, strict=True) if not cell.strip()]
-    blank = [name for name in unnamed if body[name].str.strip().fillna("").eq("").all()]
+    blank = [name for name in unnamed if is_blank(body[name]).all()]
     if unnamed[:1] == ["column 1"] and body["column 1"].str.isdigit().all() and body["column 1"].is_unique:
         blank.append("column 1")
     return body.drop(columns=blank)
 
-# %% ../../nbs/logs/sources.ipynb #88ffff2a
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp932".split()
+# %% ../../nbs/logs/sources.ipynb #e4fb5271
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     import chardet
 
-    name = encoding or chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+    name = encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     if name is None:
-        raise PPMError("It is not a CSV, XES, Parquet or spreadsheet file.")
+        raise PPMError("It is not a CSV, XES, Parquet or spreadsheet file. If it is text, pass encoding=.")
     try:
         text = data.decode(name).lstrip("\ufeff")
     except (UnicodeError, LookupError) as error:
@@ -70,77 +85,99 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     if "\0" in text:
         raise PPMError("It holds zero bytes, so it is damaged or is not text. Export it again.")
     if not encoding and not name.lower().startswith("utf") and (word := re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)):
-        warn(
-            f'The text is not Unicode. It was read as {name}, which gives "{word[0]}". If that is wrong, pass encoding=.'
-        )
+        warn(f'The text is not Unicode. Read as {name}, it has "{word[0]}". If that is wrong, pass encoding=.')
     return text, name
 
 
 def _check_quotes(table: pd.DataFrame, separator: str) -> None:
-    """A stray quote makes one cell of several rows, which shows as a cell that holds a whole row."""
-    row = rf"[\r\n]([^\r\n{separator}]*[{separator}]){{{min(table.shape[1] - 1, 1000)}}}"
-    for name in table.columns if table.shape[1] > 2 else ():
-        cells = table[name][table[name].str.contains(row)]
-        if len(cells := cells[cells.str.contains(r"\d[-/.:]\d\d?[-/.:]\d")]):
-            raise PPMError(f'A quote in column "{name}" of row {cells.index[0]} swallows the rows after it. Remove it.')
+    """Two stray quotes make one cell of several rows. Such a cell has a row's separators on each line, and a date."""
+    for name in table.columns:
+        cells = table[name][table[name].str.contains(r"[\r\n]")]
+        whole = cells.str.count(re.escape(separator)) >= cells.str.count(r"\r\n?|\n") * (table.shape[1] - 1)
+        if len(cells := cells[whole & cells.str.contains(r"\d[-/.:]\d\d?[-/.:]\d|\d:\d\d")]):
+            warn(f'A stray quote in column "{name}" of row {cells.index[0]} seems to swallow later rows. Remove it.')
+
+# %% ../../nbs/logs/sources.ipynb #1aabf560
+def _dialect(lines: Sequence[str]) -> dict[str, Any]:
+    """The `csv` module's options for these lines, of which the first is the header."""
+    import clevercsv
+
+    header = lines[0].rstrip()
+    separators = [mark for mark in ",;\t|" if mark in header] or [","]
+    found = clevercsv.Detector().detect("".join(lines)[: 2**15], delimiters=separators)
+    separator = (found and found.delimiter) or max(separators, key=header.count)
+    return {
+        "delimiter": separator,
+        "quotechar": "'" if header.startswith("'") and header.endswith("'") else '"',
+        "escapechar": "\\" if found and found.escapechar == "\\" else None,
+        "skipinitialspace": separator != "\t" and header.count(separator + " ") == header.count(separator),
+    }
+
+
+def _body(text: str, dialect: dict[str, Any], width: int, first_row: int) -> pd.DataFrame:
+    """The rows under the header, as text. Short rows are filled up; rows may be long only by empty cells."""
+    ruler = dialect["delimiter"] * (width + 1) + "\n"  # a blank first row fixes the number of columns
+    try:
+        options = {"dtype": "str", "keep_default_na": False, "na_values": [""], "skip_blank_lines": False}
+        return pd.DataFrame(pd.read_csv(io.BytesIO((ruler + text).encode()), header=None, **options, **dialect)[1:])
+    except pd.errors.ParserError as error:
+        place = re.search(r"(line|row) (\d+)", str(error))
+        where = f"Row {int(place[2]) + first_row - 2 + (place[1] == 'row')}" if place else "A row"
+        fault = "opens a quote that never closes" if "EOF" in str(error) else "has more cells than the header"
+        raise PPMError(f"{where} {fault}. Check its quotes and separators, or export the file again.") from error
 
 # %% ../../nbs/logs/sources.ipynb #a6e61d35
 def read_text(data: bytes, given: Mapping[str, str], encoding: str | None = None) -> Sheet:
     """A CSV file in any dialect."""
-    import clevercsv
-
     text, encoding = _decode(data, encoding)
-    lines = io.StringIO(text[: 2**20], newline="").readlines()[:100]
-    if not text[: 2**20].strip():
+    lines = io.StringIO(text[: 2**20], newline="").readlines()[:_TOP]
+    if not "".join(lines).strip():
         raise PPMError("It is empty.")
     top = _header_row([re.split(r"[,;\t|]", line) for line in lines], given)
-    sample = "".join(lines[top:])[: 2**15]
-    separators = [mark for mark in ",;\t|" if mark in lines[top]] or [","]
-    dialect = clevercsv.Detector().detect(sample, delimiters=separators)
-    separator = (dialect and dialect.delimiter) or max(separators, key=lines[top].count)
-    quote = "'" if lines[top].startswith("'") and lines[top].rstrip().endswith("'") else '"'
-    escape = "\\" if dialect and dialect.escapechar == "\\" else None
-    padded = separator != "\t" and lines[top].count(separator + " ") == lines[top].count(separator)
+    dialect = _dialect(lines[top : top + 100])
+    separator, quote = dialect["delimiter"], dialect["quotechar"]
     try:
-        reader = csv.reader(lines[top:], delimiter=separator, quotechar=quote, skipinitialspace=padded)
-        header = next(reader)
-        check_width(len(header))
-        skipped = len("".join(lines[: top + reader.line_num]))
-        body = pd.read_csv(  # under a blank first row, which fixes the width: one more than the header's
-            io.BytesIO((separator * len(header) + "\n" + text[skipped:]).encode()),
-            sep=separator, quotechar=quote, escapechar=escape, skipinitialspace=padded, header=0, dtype="str",
-            keep_default_na=False, na_values=[""], skip_blank_lines=False, names=range(len(header) + 1),
-        )  # fmt: skip
-    except (csv.Error, pd.errors.ParserError) as error:
-        place = re.search(r"(line|row) (\d+)", str(error))
-        where = f"Row {int(place[2]) + top + (place[1] == 'row')}" if place else "A row"
-        fault = "opens a quote that never closes" if "EOF" in str(error) else "has more cells than the header"
-        raise PPMError(f"{where} {fault}. Check its quotes and separators, or export the file again.") from error
-    extra = body.pop(len(header)).str.strip().fillna("").ne("").to_numpy()
-    if extra.any() or not isinstance(body.index, pd.RangeIndex):
-        raise PPMError(
-            f"Row {extra.argmax() + top + 2} has more cells than the header. Put values that hold {separator!r} in quotes."
-        )
-    table = _under_header(header, body, top + 2)
+        header = next(reader := csv.reader(lines[top:], **dialect))
+    except csv.Error as error:
+        raise PPMError(f"Row {top + 1} is not a header ({error}).") from error
+    check_width(len(header))
+    spare = max(len(line.rstrip("\r\n")) - len(line.rstrip("\r\n" + separator)) for line in lines[top:])
+    width = len(header) + min(spare, len(header))
+    body = _body(text[len("".join(lines[: top + reader.line_num])) :], dialect, width, top + 2)
+    if not (blank := _blank_rows(body.iloc[:, len(header) :])).all():
+        row = blank.argmin() + top + 2
+        raise PPMError(f"Row {row} has more cells than the header. Put values that hold {separator!r} in quotes.")
+    table = _under_header(header, body.iloc[:, : len(header)], top + 2)
     if quote in text:
         _check_quotes(table, separator)
     last = text[max(text.rfind("\n"), text.rfind("\r")) + 1 :]
     if last.strip() and quote not in last and last.count(separator) < len(header) - 1 and len(table):
         warn(f"The file ends part way through row {table.index[-1]}. It may be cut off.")
-    if padded and f" {separator}" in sample:
+    if dialect["skipinitialspace"] and any(f" {separator}" in line for line in lines[top : top + 3]):
         table = table.apply(lambda cells: cells.str.rstrip())
     return Sheet(table, f"{encoding} text, separated by {separator!r}", decimal="," if separator == ";" else None)
 
-# %% ../../nbs/logs/sources.ipynb #c1d3cfd4
+# %% ../../nbs/logs/sources.ipynb #c576d675
+def _cells(book: Any, name: str, merges: bool) -> list[list[Any]]:
+    """A sheet's rows, with a cell that is merged downwards repeated in each of its rows."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return rows
+
+
 def _read_workbook(data: bytes, given: Mapping[str, str]) -> Sheet:
     import python_calamine
 
     try:
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        merges = b"opendocument" not in data[:100]  # calamine has none for that format
+        sheets = {name: _cells(book, name, merges) for name in book.sheet_names}
     except python_calamine.CalamineError as error:
         raise PPMError(f"It is damaged, protected or not a workbook ({error}). Save it again.") from error
-    tops = {name: [[cell_text(cell) or "" for cell in row] for row in rows[:100]] for name, rows in sheets.items()}
+    tops = {name: [[cell_text(cell) or "" for cell in row] for row in rows[:_TOP]] for name, rows in sheets.items()}
     scores = {name: max(header_score(row, given) for row in rows) for name, rows in tops.items() if rows}
     if not scores:
         raise PPMError("It is empty.")

@@ -252,7 +252,7 @@ def parse_times(text: pd.Series, dayfirst: bool | None = None) -> WallTimes:
         year, first, middle = year[unsettled], first[unsettled], middle[unsettled]
         by_day, by_month = _dates(year, middle, first), dates[unsettled]
         by_year = _dates(np.where(year > 0, 2000 + first, 0), middle, year % 100)
-        open_to_doubt = dayfirst is None and (fields["unsettled"][unsettled] == 2).all() and "." not in layout[:8]
+        open_to_doubt = dayfirst is None and (fields["unsettled"][unsettled] == 2).all()
         if open_to_doubt and 3 * _span(by_year) + 365 < min(_span(by_day), _span(by_month)):
             dates[unsettled], layout = by_year, layout.replace("YY", "DD").format("YY", "MM")
         else:

@@ -10,13 +10,14 @@ import re
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..core.errors import PPMError, warn
 from .times import AmbiguousDates, parse_times
 from .zones import localize
 
 # %% auto #0
-__all__ = ['cell_text', 'as_text', 'type_attributes']
+__all__ = ['cell_text', 'as_text', 'is_blank', 'type_attributes']
 
 # %% ../../nbs/logs/values.ipynb #6169e8ba
 def cell_text(value: object) -> str | None:
@@ -37,6 +38,14 @@ def as_text(column: pd.Series) -> pd.Series:
     codes, values = column.factorize()
     text = pd.array([cell_text(value) for value in values], "str").take(codes, allow_fill=True)
     return pd.Series(text, column.index, name=column.name)
+
+
+def is_blank(column: pd.Series) -> NDArray[np.bool_]:
+    """Which cells are missing or hold only spaces."""
+    blank = column.isna()
+    if isinstance(column.dtype, pd.StringDtype):
+        blank = blank | (column == "") | column.str.isspace()
+    return blank.to_numpy(bool)
 
 # %% ../../nbs/logs/values.ipynb #e5a0b881
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "–", "?", "\\n"]
@@ -66,7 +75,7 @@ def _readings(values: pd.Series) -> dict[str, pd.Series]:
     return {mark: numbers for mark in ".," if (numbers := _numbers(plain, mark)) is not None}
 
 
-def _distinct(text: pd.Series) -> tuple[np.ndarray, pd.Series]:
+def _distinct(text: pd.Series) -> tuple[NDArray[np.intp], pd.Series]:
     """Each row's position among the column's distinct values (-1 if missing), and those values."""
     codes, uniques = text.factorize()
     values = pd.Series(uniques, name=text.name).str.strip()

@@ -1,0 +1,64 @@
+"""Users' text stays text in every table that is written."""
+
+import csv
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from ppm_nb.core.errors import PPMError
+from ppm_nb.core.output import printable, write_table
+
+FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "\r=1"]
+HARMLESS = ["-5", "+1.5e3", "-", "007", "<b>", "{=1+1}", "<r>x</r>", "https://example.org", "a\n=1", "'quoted", "Müller"]
+
+
+@pytest.mark.parametrize("dtype", ["str", object, "category"])
+def test_csv_changes_only_what_would_be_a_formula(tmp_path, dtype):
+    texts = [*FORMULAS, *HARMLESS, "a\r=1"]
+    frame = pd.DataFrame({"=case": pd.Series(texts, dtype=dtype), "days": -1.5})
+    write_table(frame, tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(newline="", encoding="utf-8") as file:
+        header, *rows = csv.reader(file)
+    assert header == ["'=case", "days"]
+    assert rows == [["'" * (text in FORMULAS) + text, "-1.5"] for text in texts]
+    assert frame["=case"].tolist() == texts
+
+
+def test_a_workbook_holds_text_as_text(tmp_path):
+    texts = FORMULAS[:5] + HARMLESS
+    write_table(pd.DataFrame({"=case": texts}), tmp_path / "out.xlsx")
+    cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"]
+    assert [(cell.value, cell.data_type, cell.hyperlink) for cell in cells] == [(t, "s", None) for t in ["=case", *texts]]
+
+
+def test_a_workbook_keeps_types_and_the_local_clock(tmp_path):
+    values = [pd.Timestamp("2024-05-20 09:00", tz="Asia/Tokyo"), True, 1.5, np.nan, np.inf]
+    write_table(pd.DataFrame([values], columns=list("abcde")), tmp_path / "out.XLSX")
+    row = [cell.value for cell in openpyxl.load_workbook(tmp_path / "out.XLSX").active[2]]
+    assert row == [pd.Timestamp("2024-05-20 09:00"), True, 1.5, None, "inf"]
+
+
+def test_parquet_is_unchanged(tmp_path):
+    frame = pd.DataFrame({"case": FORMULAS})
+    frame.attrs["as_of"] = pd.Timestamp("2024-05-20")
+    write_table(frame, tmp_path / "out.parquet")
+    assert pd.read_parquet(tmp_path / "out.parquet").equals(frame)
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    (path := tmp_path / "out.xlsx").write_text("old")
+    with pytest.raises(PPMError, match="more text"):
+        write_table(pd.DataFrame({"case": ["x" * 40_000]}), path)
+    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("name", ["out.json", "absent/out.csv"])
+def test_a_bad_path_is_refused(tmp_path, name):
+    with pytest.raises(PPMError, match="Cannot write"):
+        write_table(pd.DataFrame({"case": ["a"]}), tmp_path / name)
+
+
+def test_control_characters_are_spelt_out():
+    assert printable("\x1b[2Jä\r\n") == "\\x1b[2Jä\\r\n"
