@@ -13,7 +13,7 @@ import pandas as pd
 from ..core.errors import PPMError, warn
 from .endings import fit_endings, mark_last
 from .read import LogSource, as_log
-from .table import ACTIVITY, CASE, ENDS, TIME, case_bounds
+from .table import ACTIVITY, CASE, ENDS, Moment, case_bounds, cut_log
 
 # %% auto #0
 __all__ = ['check_activities', 'mark_finished', 'ensure_marked']
@@ -36,10 +36,12 @@ def check_activities(log: pd.DataFrame, names: Iterable[str]) -> None:
 def mark_finished(
     log: LogSource,  # An event log, or whatever `read_log` takes
     end_activities: Iterable[str] | None = None,  # The activities that end a case
-    open_cases: Iterable[object] | None = None,  # The ids of the cases that are open at the log's end
+    open_cases: Iterable[object] | None = None,  # The ids of the cases that are open at `as_of`
+    as_of: Moment | None = None,  # Keep only the events up to this moment; by default the last one
 ) -> pd.DataFrame:  # A copy of the log with the boolean column `ends_case`
     """Mark the events that end a case; when told nothing, infer them and say what was assumed."""
-    log = as_log(log)
+    whole = as_log(log)
+    log, moment = cut_log(whole, as_of)
     if end_activities is not None and open_cases is not None:
         raise PPMError("Pass either end_activities=[...] or open_cases=[...], not both.")
     if end_activities is not None:
@@ -47,7 +49,7 @@ def mark_finished(
             raise PPMError(
                 "end_activities=[...] is empty. Name at least one activity, or leave it out to have it inferred."
             )
-        check_activities(log, names)
+        check_activities(whole, names)
         return log.assign(**{ENDS: log[ACTIVITY].isin(names)})
     if open_cases is not None:
         ids, cases = pd.Index(_texts(open_cases), dtype="str"), log[CASE].iloc[case_bounds(log)[:-1]]
@@ -59,15 +61,15 @@ def mark_finished(
                 raise PPMError(f"{found} Write them as the log does: its first case is {cases.iloc[0]!r}.")
             warn(f"{found} Any open case that is spelt differently there will count as finished.")
         return mark_last(log, ~cases.isin(ids).to_numpy())
-    as_of = log[TIME].max()
-    endings = fit_endings(log, as_of)
+    endings = fit_endings(log, moment)
     warn(endings.assumption)
-    return endings.mark(log, as_of)
+    return endings.mark(log, moment)
 
 # %% ../../nbs/logs/finished.ipynb #18928bb5
 def ensure_marked(
     log: LogSource,  # An event log, marked or not
+    as_of: Moment | None = None,  # Keep only the events up to this moment; by default the last one
 ) -> pd.DataFrame:
     """The log with its own marks, or with inferred ones and a warning that says so."""
     log = as_log(log)
-    return log if ENDS in log else mark_finished(log)
+    return cut_log(log, as_of)[0] if ENDS in log else mark_finished(log, as_of=as_of)
