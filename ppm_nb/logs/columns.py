@@ -16,7 +16,7 @@ from .table import ACTIVITY, CASE, ENDS, LIFECYCLE, START, TIME
 from .values import as_text
 
 # %% auto #0
-__all__ = ['KEYWORDS', 'header_score', 'unique_names', 'find_roles', 'join_clocks']
+__all__ = ['KEYWORDS', 'find_column', 'header_score', 'unique_names', 'find_roles', 'join_clocks']
 
 # %% ../../nbs/logs/columns.ipynb #7b925779
 _THINGS = "ticket|incident|order|request|application|claim|issue|document|invoice|vorgangs?|auftrags?"
@@ -67,6 +67,11 @@ def _candidates(names: Iterable[str], role: str) -> list[str]:
         return [role]
     tiers = ([name for name, key in keys.items() if re.fullmatch(tier, key)] for tier in _NAMES[role])
     return next(filter(None, tiers), [])
+
+
+def find_column(names: Iterable[str], role: str) -> str | None:
+    """The first of the names that best suit a role."""
+    return next(iter(_candidates(names, role)), None)
 
 
 def header_score(cells: Iterable[str], given: Mapping[str, str]) -> int:

@@ -24,7 +24,7 @@ from .limits import check_size, check_width, unpack
 from .values import cell_text, is_blank
 
 # %% auto #0
-__all__ = ['Sheet', 'read_text', 'from_frame', 'read_file']
+__all__ = ['Sheet', 'read_lines', 'read_text', 'from_frame', 'read_file']
 
 # %% ../../nbs/logs/sources.ipynb #adea0194
 @dataclass(frozen=True)
@@ -87,6 +87,11 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     if not encoding and not name.lower().startswith("utf") and (word := re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)):
         warn(f'The text is not Unicode. Read as {name}, it has "{word[0]}". If that is wrong, pass encoding=.')
     return text, name
+
+
+def read_lines(path: Path) -> list[str]:
+    """The lines of a text file that are not blank."""
+    return [line for line in _decode(b"".join(unpack(path)), None)[0].splitlines() if line.strip()]
 
 
 def _check_quotes(table: pd.DataFrame, separator: str) -> None:
