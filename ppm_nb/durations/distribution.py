@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,17 @@ class _Curves(ABC):
         """The chance of lasting at most `x`."""
         return np.clip(self._row(2, x), 0.0, 1.0)
 
+# %% ../../nbs/durations/distribution.ipynb #1c116592
+def _solve(rising: Callable[[Floats], Floats], targets: Floats, beyond: float) -> Floats:
+    """The least times at which a rising curve reaches the targets."""
+    low, high = np.zeros(len(targets), np.int64), np.full(len(targets), beyond).view(np.int64)
+    ticks, rows = np.arange(max(2, 256 // max(len(targets), 1)) + 1), np.arange(len(targets))
+    while (high - low > 1).any():
+        bits = low[:, None] + np.minimum(((high - low - 1) // ticks[-1] + 1)[:, None] * ticks, (high - low)[:, None])
+        short = np.cumprod(rising(bits[:, 1:-1].view(np.float64)) < targets[:, None], axis=1).sum(axis=1)
+        low, high = bits[rows, np.minimum(short, (bits < high[:, None]).sum(axis=1) - 1)], bits[rows, short + 1]
+    return high.view(np.float64)
+
 # %% ../../nbs/durations/distribution.ipynb #1e5fa4e2
 class Distribution(_Curves):
     """A distribution of durations, with the methods of a frozen `scipy.stats` distribution."""
@@ -94,15 +106,9 @@ class Distribution(_Curves):
         chances = np.asarray(q, dtype=float)
         out = np.where(chances == 1, np.inf, np.where((chances >= 0) & (chances < 1), 0.0, np.nan))
         inside = (chances > self.cdf(0.0)) & (chances < 1)
-        wanted, (mean, std) = chances[inside], self.moments()
-        upper = wanted > 0.5
-        beyond = np.float64(mean + 1e8 * std)  # Chebyshev's inequality leaves 1e-16 past this.
-        low, high = np.zeros(len(wanted), np.int64), np.full(len(wanted), beyond.view(np.int64))
-        for _ in range(63):
-            middle = low + (high - low) // 2
-            times, reached = middle.view(np.float64), np.empty(len(wanted), bool)
-            reached[upper] = self.logsf(times[upper]) <= np.log1p(-wanted[upper])
-            reached[~upper] = self.cdf(times[~upper]) >= wanted[~upper]
-            low, high = np.where(reached, low, middle), np.where(reached, middle, high)
-        out[inside] = high.view(np.float64)
+        mean, std = self.moments()
+        beyond = mean + 1e8 * std  # Chebyshev's inequality leaves 1e-16 past this.
+        lower, upper = inside & (chances <= 0.5), inside & (chances > 0.5)
+        out[lower] = _solve(self.cdf, chances[lower], beyond)
+        out[upper] = _solve(lambda times: -self.logsf(times), -np.log1p(-chances[upper]), beyond)
         return out[()]

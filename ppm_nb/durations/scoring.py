@@ -18,7 +18,7 @@ __all__ = ['linearise', 'improve']
 
 # %% ../../nbs/durations/scoring.ipynb #b5dc5de6
 def linearise(objective: Objective, draft: Draft, free: Sequence[int], hyper: Floats) -> tuple[Floats, Floats, Floats]:
-    """The log posterior's gradient and curvature, and the scale of each parameter: free components, then log-weights."""
+    """Gradient, curvature and scale of each parameter: the free components', then the log-weights."""
     mixed, counts, extra = draft.chances(), objective.cells.counts, objective.prior.concentration - 1
     rows, pulls, scales, stiffness = [], [], [], []
     for k in free:
