@@ -167,6 +167,8 @@ def test_doubtful_rows_are_kept_and_named(read, row, message):
         (["$1,200.00", "-$5.00", "($7.50)"], [1200, -5, -7.5]),
         (["1'200.5", "0.125"], [1200.5, 0.125]),
         (["0,125", "1,250"], [0.125, 1.25]),
+        (["１２.５", "#DIV/0!", "1\xa0200"], [12.5, None, 1200]),
+        ([" North ", "South"], ["North", "South"]),
         (["12.5%", "3%"], [12.5, 3]),
         (["TRUE", "false", ""], [True, False, None]),
         (["2024-06-01", "9999-12-31"], [pd.Timestamp("2024-06-01", tz="UTC"), None]),
@@ -183,6 +185,9 @@ def test_attribute_types(read, cells, values):
 def test_a_number_that_fits_both_marks(read):
     assert read("case;activity;time;x;y", "a;Go;2024-05-20;1.234;0,5")["x"][0] == 1234
     assert read("case;activity;time;x;y", "a;Go;2024-05-20;1.234;0.5")["x"][0] == 1.234
+    assert read_log(frame().assign(x=1.234, y="0,5").astype(object))["x"][0] == 1.234
+    with pytest.warns(PPMWarning, match="1.234 could have.*read as 1234"):
+        read("case;activity;time;x", "a;Go;2024-05-20;1.234")
     with pytest.warns(PPMWarning, match="1,234 could have"):
         assert read("case;activity;time;x", "a;Go;2024-05-20;1,234")["x"][0] == 1.234
 

@@ -20,7 +20,18 @@ from .attributes import screen_attributes
 from .endings import fit_endings
 from .finished import mark_finished
 from .read import LogSource, Reading, read_source
-from .table import ACTIVITY, CASE, ENDS, LIFECYCLE, START, TIME, case_bounds, dates_only, event_days
+from ppm_nb.logs.table import (
+    ACTIVITY,
+    CASE,
+    ENDS,
+    LIFECYCLE,
+    START,
+    TIME,
+    attribute_columns,
+    case_bounds,
+    dates_only,
+    event_days,
+)
 
 # %% auto #0
 __all__ = ['Facts', 'Inspection', 'inspect_log']
@@ -96,6 +107,13 @@ def _doubts(log: pd.DataFrame) -> Iterator[str]:
         yield "Few activities occur more than a few times. Check that column, or choose it with activity=."
     if len(future := log[log[TIME] > pd.Timestamp.now("UTC") + pd.Timedelta(days=1)]):
         yield f'Events dated in the future: {len(future):,}, as in case "{future[CASE].iloc[0]}". Set as_of= to today.'
+    names = pd.Series(log[ACTIVITY].unique())
+    if len(twins := names[names.str.lower().duplicated()]):
+        yield f'Activities that differ from another only in letter case: {len(twins):,}, such as "{twins.iloc[0]}".'
+    for name in attribute_columns(log):
+        values = pd.Series(log[name].dropna().unique() if log[name].dtype == "str" else [], dtype="str")
+        if 0 < len(odd := values[~values.str.fullmatch(r"[-+]?[\d.,]+")]) <= 0.1 * len(values):
+            yield f'Column "{name}" holds mostly numbers, but counts as categories because of "{odd.iloc[0]}".'
     counts = np.histogram(day, 20)[0]
     if counts[-1] < 0.1 * (usual := np.median(counts)) and usual >= 20:
         yield (

@@ -57,9 +57,10 @@ def _report(what: str, rows: Mask, events: pd.DataFrame, written: pd.Series | No
 def _check_names(events: pd.DataFrame) -> None:
     for role, noun in ((CASE, "Case ids"), (ACTIVITY, "Activities")):
         values = pd.Series(events[role].unique())
-        trimmed = values.str.strip()
+        trimmed = values.str.strip() if values.str.isascii().all() else values.str.normalize("NFKC").str.strip()
         if not trimmed.equals(values) and len(twins := values[trimmed.duplicated(keep=False) & (trimmed != values)]):
-            warn(f"{noun} that differ only in spaces were kept apart: {len(twins):,}, such as {twins.iloc[0]!r}.")
+            found = f"{len(twins):,}, such as {twins.iloc[0]!a}"
+            warn(f"{noun} that differ only in spaces or in how a letter is encoded were kept apart: {found}.")
         if len(rounded := values[values.str.fullmatch(r"\d[.,]\d+E\+\d\d")]):
             warn(f"{noun} such as {rounded.iloc[0]} look rounded by a spreadsheet, which merges them. Export again.")
 

@@ -16,6 +16,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
 from numpy.typing import NDArray
 
 from ..core.errors import PPMError, warn
@@ -34,7 +36,7 @@ class Sheet:
     table: pd.DataFrame
     format: str  # in words, for `inspect_log`
     typed: bool = False  # whether the columns came with types of their own
-    decimal: str | None = None  # the decimal mark that usually goes with this format
+    decimal: str | None = "."  # the decimal mark that goes with the format, if one does
 
 # %% ../../nbs/logs/sources.ipynb #72cc4bb5
 _TOP = 200  # the rows that are searched
@@ -118,18 +120,49 @@ def _dialect(lines: Sequence[str]) -> dict[str, Any]:
         "skipinitialspace": separator != "\t" and header.count(separator + " ") == header.count(separator),
     }
 
+# %% ../../nbs/logs/sources.ipynb #be5995d1
+def _fitted(line: str, row: int, dialect: dict[str, Any], width: int) -> list[str | None]:
+    cells = next(csv.reader(io.StringIO(line, newline=""), **dialect), [])
+    if "".join(cells[width:]).strip():
+        raise PPMError(f"Row {row} has more cells than the header. Quote values that hold {dialect['delimiter']!r}.")
+    return [cell or None for cell in cells[:width] + [""] * (width - len(cells))]
+
 
 def _body(text: str, dialect: dict[str, Any], width: int, first_row: int) -> pd.DataFrame:
-    """The rows under the header, as text. Short rows are filled up; rows may be long only by empty cells."""
-    ruler = dialect["delimiter"] * (width + 1) + "\n"  # a blank first row fixes the number of columns
-    try:
-        options = {"dtype": "str", "keep_default_na": False, "na_values": [""], "skip_blank_lines": False}
-        return pd.DataFrame(pd.read_csv(io.BytesIO((ruler + text).encode()), header=None, **options, **dialect)[1:])
-    except pd.errors.ParserError as error:
-        place = re.search(r"(line|row) (\d+)", str(error))
-        where = f"Row {int(place[2]) + first_row - 2 + (place[1] == 'row')}" if place else "A row"
-        fault = "opens a quote that never closes" if "EOF" in str(error) else "has more cells than the header"
-        raise PPMError(f"{where} {fault}. Check its quotes and separators, or export the file again.") from error
+    """The rows under the header, as text."""
+    names, odd = [str(at) for at in range(width)], {}
+    end = dialect["delimiter"] * width  # an added last row, one cell too long, which an unclosed quote would swallow
+
+    def set_aside(row: Any) -> str:
+        odd[row.number - 1] = row.text
+        return "skip"
+
+    # Arrow cannot skip the spaces after a separator, so all such rows are set aside, by a width that none has.
+    asked = [*names, *(f"+{at}" for at in range(3 * width))] if dialect["skipinitialspace"] else names
+    table = arrow_csv.read_csv(
+        pa.BufferReader((text + "\n" + end).encode()),
+        arrow_csv.ReadOptions(column_names=asked, use_threads=False, block_size=2**24),
+        arrow_csv.ParseOptions(
+            delimiter=dialect["delimiter"],
+            quote_char=dialect["quotechar"],
+            escape_char=dialect["escapechar"] or False,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(asked, pa.large_string()), null_values=[""], strings_can_be_null=True
+        ),
+    )
+    count = len(table) + len(odd)
+    if odd.pop(count - 1, None) != end:
+        raise PPMError(f"Row {first_row + count - 1} opens a quote that never closes. Remove it, or export again.")
+    body: pd.DataFrame = table.select(names).to_pandas()
+    if not odd:
+        return body
+    rest = [_fitted(line, first_row + at, dialect, width) for at, line in odd.items()]
+    body.index = pd.RangeIndex(count - 1).difference(list(odd))
+    return pd.concat([body, pd.DataFrame(rest, list(odd), names, "str")]).sort_index()
 
 # %% ../../nbs/logs/sources.ipynb #a6e61d35
 def read_text(data: bytes, given: Mapping[str, str], encoding: str | None = None) -> Sheet:
@@ -143,17 +176,12 @@ def read_text(data: bytes, given: Mapping[str, str], encoding: str | None = None
     separator, quote = dialect["delimiter"], dialect["quotechar"]
     try:
         header = next(reader := csv.reader(lines[top:], **dialect))
-    except csv.Error as error:
-        raise PPMError(f"Row {top + 1} is not a header ({error}).") from error
-    check_width(len(header))
-    spare = max(len(line.rstrip("\r\n")) - len(line.rstrip("\r\n" + separator)) for line in lines[top:])
-    width = len(header) + min(spare, len(header))
-    body = _body(text[len("".join(lines[: top + reader.line_num])) :], dialect, width, top + 2)
-    if not (blank := _blank_rows(body.iloc[:, len(header) :])).all():
-        row = blank.argmin() + top + 2
-        raise PPMError(f"Row {row} has more cells than the header. Put values that hold {separator!r} in quotes.")
-    table = _under_header(header, body.iloc[:, : len(header)], top + 2)
-    if quote in text:
+        check_width(len(header))
+        body = _body(text[len("".join(lines[: top + reader.line_num])) :], dialect, len(header), top + 2)
+    except (csv.Error, pa.ArrowInvalid) as error:
+        raise PPMError(f"Its rows cannot be told apart ({error}). Look for a quote that never closes.") from error
+    table = _under_header(header, body, top + 2)
+    if quote in text and max(text.count("\n"), text.count("\r")) > top + len(body):
         _check_quotes(table, separator)
     last = text[max(text.rfind("\n"), text.rfind("\r")) + 1 :]
     if last.strip() and quote not in last and last.count(separator) < len(header) - 1 and len(table):
@@ -197,7 +225,6 @@ def _read_workbook(data: bytes, given: Mapping[str, str]) -> Sheet:
 
 
 def _read_parquet(data: bytes) -> Sheet:
-    import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:

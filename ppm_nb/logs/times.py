@@ -261,7 +261,9 @@ def parse_times(text: pd.Series, dayfirst: bool | None = None) -> WallTimes:
             layout = layout.format(*(("DD", "MM") if order else ("MM", "DD")))
     wall = dates + fields["clock"].astype("timedelta64[us]")
     plausible = (fields["year"] > 1900) & (fields["year"] < 2100) & ~np.isnat(wall)
-    if (rest := ~plausible & text.str.match(r"\s*\d[\d.,eE+]*\s*$").to_numpy(bool)).sum() > plausible.sum() / 100:
+    rest = ~plausible
+    rest[rest] = text[rest].str.fullmatch(r" *[0-9][0-9.,eE+]* *").to_numpy(bool)
+    if rest.sum() > plausible.sum() / 100:
         counted, unit = _counted(text[rest])
         if unit == "spreadsheet days" or (unit and rest.sum() > plausible.sum()):
             if unit.startswith("Unix"):  # a few counts look like 2024052009, by chance

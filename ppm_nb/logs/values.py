@@ -49,6 +49,7 @@ def is_blank(column: pd.Series) -> NDArray[np.bool_]:
 
 # %% ../../nbs/logs/values.ipynb #e5a0b881
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "–", "?", "\\n"]
+_MISSING += ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "inf", "-inf", "infinity"]
 _FLAGS = {"true": True, "false": False, "wahr": True, "falsch": False, "vrai": True, "faux": False}
 _CODE_NAME = r"(?i:^org:|resource$|(^|[\W_])(id|code|zip|postcode|key|no|nr)\.?$)|[a-z](Id|ID|Code)$"
 _UNIT = r"^[€$£¥] ?| ?([€$£¥%]|EUR|USD|GBP|CHF)$"
@@ -56,7 +57,7 @@ _UNIT = r"^[€$£¥] ?| ?([€$£¥%]|EUR|USD|GBP|CHF)$"
 
 def _numbers(values: pd.Series, decimal: str) -> pd.Series | None:
     """The values as numbers with the given decimal mark, if they all are."""
-    group = "[ '’\xa0\u202f" + ("." if decimal == "," else ",") + "]"
+    group = "[ '’" + ("." if decimal == "," else ",") + "]"
     whole = rf"(0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}({group}\d\d\d|,\d\d,\d\d\d){{1,4}})"
     if not values.str.fullmatch(rf"[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]\d+|e\d+)?").all():
         return None
@@ -67,7 +68,7 @@ def _readings(values: pd.Series) -> dict[str, pd.Series]:
     """The values as numbers, under each decimal mark that fits them."""
     if not values.iloc[:50].str.fullmatch(r"[^a-df-zA-DF-Z:/]*\d.*").all():
         return {}
-    plain = values.str.replace("−", "-").str.replace("\xa0", " ")
+    plain = values.str.replace("−", "-")
     plain = plain.str.replace(r"^\((.*[.,].*)\)$", r"-\1", regex=True).str.replace(r"^(.*\d)-$", r"-\1", regex=True)
     plain = plain.str.replace(r"^-([€$£¥] ?)", r"\1-", regex=True)
     if unit := re.search(_UNIT, plain.iloc[0]):
@@ -79,6 +80,7 @@ def _distinct(text: pd.Series) -> tuple[NDArray[np.intp], pd.Series]:
     """Each row's position among the column's distinct values (-1 if missing), and those values."""
     codes, uniques = text.factorize()
     values = pd.Series(uniques, name=text.name).str.strip()
+    values = values if values.str.isascii().all() else values.str.normalize("NFKC")
     present = ~values.str.lower().isin(_MISSING).to_numpy()
     return np.r_[np.where(present, present.cumsum() - 1, -1), -1][codes], values[present]
 
@@ -104,9 +106,10 @@ def _times(values: pd.Series, zone: datetime.tzinfo, dayfirst: bool | None) -> p
 def _decimal_mark(values: pd.Series, readings: dict[str, pd.Series], seen: set[str], usual: str | None) -> str:
     if len(readings) == 1 or readings["."].equals(readings[","]):
         return next(iter(readings))
-    mark = next(iter(seen)) if len(seen) == 1 else usual or "."
+    mark = next(iter(seen)) if len(seen) == 1 and usual != "." else usual or "."
     example = (readings["."] != readings[","]).idxmax()
-    if len(seen) != 1 and (usual == "," or "," in values[example]):
+    ordinary = mark == "." and "." in values[example]
+    if not (ordinary or (seen == {mark} and mark == (usual or "."))):
         warn(
             f'In column "{values.name}", {values[example]} could have a decimal mark or a thousands mark. It was read '
             f"as {readings[mark][example]:.10g}. If that is wrong, export the column without thousands marks."
@@ -118,7 +121,7 @@ def type_attributes(
     table: pd.DataFrame,  # Columns of text
     zone: datetime.tzinfo = datetime.UTC,  # The log's zone
     dayfirst: bool | None = None,  # The order of the log's timestamps
-    decimal: str | None = None,  # The decimal mark that usually goes with the file's separator
+    decimal: str | None = None,  # "." where numbers were written by a program, "," beside semicolons
 ) -> pd.DataFrame:
     """The table with each column as numbers, flags or times, if all of its values are such."""
     distinct = {name: _distinct(table[name]) for name in table.columns}
@@ -136,6 +139,5 @@ def type_attributes(
                 result = numbers.astype(np.int64)
         else:
             result = _times(values, zone, dayfirst)
-        if result is not None:
-            typed[name] = result.array.take(codes, allow_fill=not complete)
+        typed[name] = table[name].str.strip() if result is None else result.array.take(codes, allow_fill=not complete)
     return typed
