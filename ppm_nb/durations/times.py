@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..core.errors import PPMError, warn
+from ..core.errors import PPMError
 from ..logs.finished import check_activities
 from ..logs.read import LogSource, as_log
 from ..logs.table import ACTIVITY, CASE, LIFECYCLE, START, TIME, case_bounds, event_days
@@ -89,12 +89,9 @@ def activity_times(
     else:
         starts, ends = _pair(log[CASE].tolist(), _lifecycle(log).tolist())
         cases, days = log[CASE].iloc[ends], days_between(day[starts], day[ends])
-    if (backwards := days < 0).any():
-        example = cases[backwards].iloc[0]
-        warn(f"Left out {backwards.sum()} runs of {activity!r} that end before they start, as in case {example!r}.")
-    if not (days >= 0).any():
+    if np.isnan(days).all():
         raise PPMError(
             f"The log has no start and completion of {activity!r}. Name the column of start times with start=, "
             "or use transition_times for the time between two activities."
         )
-    return pd.Series(days, pd.Index(cases), name=activity)[days >= 0]
+    return pd.Series(days, pd.Index(cases), name=activity).dropna()

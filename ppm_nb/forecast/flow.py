@@ -33,13 +33,13 @@ def expected_visits(activities: pd.DataFrame, transitions: pd.DataFrame) -> pd.S
 
 
 def time_shares(activities: pd.DataFrame, transitions: pd.DataFrame, mixtures: Sequence[SDPHMM]) -> pd.DataFrame:
-    """The transitions with their mean wait, their days in an average case, and how much of those is fixed."""
+    """The transitions with their days in an average case, and how much of those is fixed."""
     passes = transitions["source"].map(expected_visits(activities, transitions)) * transitions["probability"]
-    means = pd.Series([mixture.mean() for mixture in mixtures], transitions.index)
+    means = transitions["mean_days"]
     fixed = pd.Series([np.dot(mixture.weights, mixture.delays) for mixture in mixtures], transitions.index)
     days = passes * means
     shares = {"share": (days / days.sum()).fillna(0), "fixed_share": (fixed / means).fillna(0).clip(upper=1)}
-    return transitions.assign(mean_days=means, days_per_case=days, **shares)
+    return transitions.assign(days_per_case=days, **shares)
 
 # %% ../../nbs/forecast/flow.ipynb #94b35b8d
 def next_steps(
@@ -53,7 +53,8 @@ def next_steps(
         stall = activities["stall"].get(source, 1.0) if len(routes) else 1.0
         with np.errstate(divide="ignore"):
             chances = np.log([*transitions["probability"].iloc[routes], stall + 1e-300])
-        terms = chances[:, None] + [*(mixtures[route].logsf(group["days"]) for route in routes), np.zeros(len(group))]
+        survivals = [mixtures[route].logsf(group["days"]) for route in routes.tolist()]
+        terms = chances[:, None] + np.array([*survivals, np.zeros(len(group))])
         total = np.logaddexp.reduce(terms)
         step, case = np.nonzero(terms - total >= np.log(0.01))
         columns = {

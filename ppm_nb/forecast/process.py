@@ -38,7 +38,7 @@ def _plain_model(waits: Waits) -> SDPHMM:
         return SDPHMM((), (), (), 1.0)
     shortest, count = positive.min(), len(positive)
     delay = max(0.0, shortest - (positive.mean() - shortest) / (count - 1)) if count >= 5 else 0.0
-    work = max(waits.weights @ np.maximum(waits.days - delay, 0) / count, 1e-4 * delay)
+    work = max(float(waits.weights @ np.maximum(waits.days - delay, 0)) / count, 1e-4 * float(delay))
     atom = zeros / (zeros + waits.weights[waits.days > 0].sum())
     return SDPHMM([1 - atom], [delay], [PhaseType.hypoexponential([1 / work])], atom)
 
@@ -70,9 +70,12 @@ def _in_words(model: ProcessModel) -> str:
     table = model.summary()
     total, fixed = table["days_per_case"].sum(), table["share"] @ table["fixed_share"]
     lines = [f"An average case takes {amount(total, 'days')}, of which {fixed:.0%} is fixed delay."]
-    for source, target, share, mean in table[table["share"] >= 0.05][["source", "target", "share", "mean_days"]].values:
+    shown = table[table["share"] >= 0.05]
+    for source, target, share, mean in shown[["source", "target", "share", "mean_days"]].values:
         lines.append(f"\n{source} → {target}: {percent(share)} of the time, {amount(mean, 'days')} on average")
         lines += [f"  {line}" for line in model.mixture(source, target).describe().splitlines()]
+    if any(len(model.mixture(*pair).delays) > 4 for pair in shown[["source", "target"]].values):
+        lines.append("\nWhere a wait has many components, their delays trace its shape and need not be rules.")
     return "\n".join(lines)
 
 # %% ../../nbs/forecast/process.ipynb #8f1d59e6
@@ -82,7 +85,7 @@ class ProcessModel:
     """Where cases go and how long each step takes. `fit_process` makes one."""
 
     activities: pd.DataFrame  # Each activity's chance to start a case, to end it, and to stall
-    transitions: pd.DataFrame  # Source, target, completed and open waits, probability, and the kind of model
+    transitions: pd.DataFrame  # Source, target, completed and open waits, probability, mean, and the kind of model
     mixtures: tuple[SDPHMM, ...]  # One for each row of `transitions`
     end_activities: list[str] | None  # As given to the fit
     notes: list[str]  # What the figures leave out
@@ -166,7 +169,7 @@ def fit_process(
     only: Sequence[tuple[str, str]] | None = None,  # Fit mixtures to just these (source, target) pairs
     min_count: int = 50,  # A transition with fewer completed waits gets the plain model
     seed: int = 0,  # For the search of each mixture
-    jobs: int | None = None,  # Local processes; by default one per core, or one in all for a small job
+    jobs: int | None = None,  # Local processes; by default one per core
     cluster: str | None = None,  # The address of a Dask scheduler, to fit there instead
 ) -> ProcessModel:
     """Fit routing probabilities and a duration model for each transition, counting open waits."""
@@ -185,17 +188,13 @@ def fit_process(
             "Choose the end with end_activities=[...], or use a longer log."
         )
     activities, transitions, samples = routing(table)
-    chosen = (
-        np.flatnonzero(transitions["count"] >= min_count)
-        if only is None
-        else [_number(transitions, *pair) for pair in only]
-    )
+    frequent: list[int] = np.flatnonzero(transitions["count"] >= min_count).tolist()
+    chosen = frequent if only is None else [_number(transitions, *pair) for pair in only]
     resolution = 1.0 if dates_only(log) else None
     tasks = [
-        (int(number), samples[number], resolution, seed)
-        for number in sorted(chosen, key=lambda n: -len(samples[n].days))
+        (number, samples[number], resolution, seed) for number in sorted(chosen, key=lambda n: -len(samples[n].days))
     ]
-    fitted = dict(run_all(_full_model, tasks, 1 if jobs is None and len(tasks) <= 12 else jobs, cluster, "Transitions"))
+    fitted = dict(run_all(_full_model, tasks, jobs, cluster, "Transitions"))
     mixtures = tuple(
         fitted[number] if number in fitted else _plain_model(waits) for number, waits in enumerate(samples)
     )

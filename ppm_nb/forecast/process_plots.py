@@ -45,7 +45,7 @@ class _Arrow(float):
 
 def _largest(amounts: pd.Series, coverage: float) -> pd.Series:
     ranked = amounts.sort_values(ascending=False)
-    return (ranked.cumsum() - ranked < coverage * ranked.sum()).reindex(amounts.index) | (coverage == 1)
+    return pd.Series((ranked.cumsum() - ranked < coverage * ranked.sum()) | (coverage == 1), amounts.index)
 
 
 def draw_map(activities: pd.DataFrame, summary: pd.DataFrame, coverage: float) -> Any:

@@ -41,6 +41,11 @@ class Waits(NamedTuple):
     censored: NDArray[np.bool_]
     weights: NDArray[np.float64]
 
+    def mean(self) -> float:
+        """The mean of the Kaplan-Meier curve; the waits are in ascending order."""
+        survival = np.cumprod(1 - ~self.censored * self.weights / np.cumsum(self.weights[::-1])[::-1])
+        return float(-np.diff(survival, prepend=1) @ self.days)
+
 
 def share_out(waits: pd.DataFrame) -> dict[str, Waits]:
     """Split the waits after one activity by destination. What no destination gets is stalled."""
@@ -65,9 +70,9 @@ def routing(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list[Waits
     for source, group in groups:
         for target, waits in share_out(group[~group["end"]]).items():
             total, count = waits.weights.sum(), int(np.sum(~waits.censored))
-            rows.append((source, target, count, total - count, total / len(group)))
+            rows.append((source, target, count, total - count, total / len(group), waits.mean()))
             samples.append(waits)
-    transitions = pd.DataFrame(rows, columns=["source", "target", "count", "open", "probability"])
+    transitions = pd.DataFrame(rows, columns=["source", "target", "count", "open", "probability", "mean_days"])
     activities = pd.DataFrame({"start": groups["first"].sum() / table["first"].sum(), "end": groups["end"].mean()})
     moving = transitions.groupby("source")["probability"].sum().reindex(activities.index, fill_value=0)
     activities["stall"] = (1 - activities["end"] - moving).round(12).clip(lower=0)

@@ -110,7 +110,7 @@ def _in_unit_of(numbers: _Floats, truth: _Floats) -> _Floats:
 # %% ../../nbs/logs/attributes.ipynb #e19dc192
 def _as_numbers(values: pd.Series) -> _Floats | None:
     if is_timedelta64_dtype(values):
-        return values.dt.total_seconds().to_numpy(float)
+        return np.asarray(values.dt.total_seconds(), dtype=float)
     if is_numeric_dtype(values):
         return None if is_bool_dtype(values) else values.to_numpy(float, na_value=np.nan)
     if values.dropna().head(20).astype("str").str.fullmatch(r"(\d+ days?,? ?)?(\d+:\d\d:\d\d(\.\d+)?)?").all():

@@ -60,7 +60,7 @@ class _History:
         self.case = np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
         self.activity, names = pd.factorize(log[ACTIVITY])
         self.codes = {str(name): code for code, name in enumerate(names)}
-        self._known: dict[tuple[str, str], Any] = {}
+        self._known: dict[tuple[str, str], tuple[NDArray[Any], dict[str, int]]] = {}
 
     def _latest(self, present: NDArray[np.bool_]) -> _Rows:
         """For each event, the case's latest row so far at which something is present, or -1."""
@@ -70,6 +70,7 @@ class _History:
     def values(self, kind: str, name: str) -> tuple[NDArray[Any], dict[str, int]]:
         """What a kind of question looks at, for each event, with the codes of its text values."""
         if (kind, name) not in self._known:
+            values: NDArray[Any]
             codes: dict[str, int] = {}
             if kind == "seen":
                 values = self._latest(self.activity == self.codes.get(name, -1)) >= 0
@@ -84,7 +85,7 @@ class _History:
                 values = np.append(found, -1).astype(np.int32)[self._latest(found >= 0)]
                 codes = {str(text): code for code, text in enumerate(texts)}
             self._known[kind, name] = values, codes
-        return self._known[kind, name]  # type: ignore[no-any-return]
+        return self._known[kind, name]
 
     def answers(self, question: _Question, rows: _Rows) -> NDArray[np.bool_]:
         """The answer to a question at these events."""
@@ -233,10 +234,11 @@ def _explain(
     shares = shares[shares.cumsum().shift(fill_value=0) < 0.98].head(6)
     where = ", ".join(f"{name!r} ({share:.0%})" for name, share in shares.items())
     doubtful = np.sum(np.abs(p_open - 0.5) < 0.3)
+    young = "The log is short for this process, so a long wait may look like an end. " * bool(finished.mean() < 0.7)
     assumption = (
         f"Inferred from how long cases stay silent: {finished.sum():,} of {len(stops):,} cases are finished and "
         f"{np.sum(~finished):,} open{f', with {doubtful:,} in doubt' if doubtful else ''}. "
-        f"Finished cases stop at {where}. If that is wrong, pass {ask}."
+        f"Finished cases stop at {where}. {young}If that is wrong, pass {ask}."
     )
     return replace(endings, end_activities=tuple(shares.index), assumption=assumption)
 
@@ -256,6 +258,9 @@ def fit_endings(
     questions, groups, rng = _questions(history, screen_attributes(log)[0]), {}, np.random.default_rng(0)
     for name, found in log.groupby(ACTIVITY).indices.items():
         rows = np.sort(rng.permutation(found)[:40_000])
+        if len(rows) < 30:  # Too few to split.
+            groups[str(name)] = _WaitGroup(_chance_to_move(_hazards(position[rows], moved[rows], pooled)))
+            continue
         answers = np.array([history.answers(question, rows) for question in questions])
         useful = np.flatnonzero(answers.any(1) & ~answers.all(1))
         asked = [questions[number] for number in useful]

@@ -33,34 +33,34 @@ def check_activities(log: pd.DataFrame, names: Iterable[str]) -> None:
             raise PPMError(f"The log has no activity {name!r}.{hint} Its commonest activities are {known[:20]}.")
 
 
+def _mark_all_but(log: pd.DataFrame, open_cases: list[str]) -> pd.DataFrame:
+    ids, cases = pd.Index(open_cases, dtype="str"), log[CASE].iloc[case_bounds(log)[:-1]]
+    if len(unknown := ids[~ids.isin(cases)]):
+        found = f"{len(unknown)} of the {len(ids)} ids in open_cases=[...] are not in the log, such as {unknown[0]!r}."
+        if len(unknown) == len(ids):
+            raise PPMError(f"{found} Write them as the log does: its first case is {cases.iloc[0]!r}.")
+        warn(f"{found} Any open case that is spelt differently there will count as finished.")
+    return mark_last(log, ~cases.isin(ids).to_numpy())
+
+# %% ../../nbs/logs/finished.ipynb #3a5191f2
 def mark_finished(
     log: LogSource,  # An event log, or whatever `read_log` takes
     end_activities: Iterable[str] | None = None,  # The activities that end a case
-    open_cases: Iterable[object] | None = None,  # The ids of the cases that are open at `as_of`
-    as_of: Moment | None = None,  # Keep only the events up to this moment; by default the last one
+    open_cases: Iterable[object] | None = None,  # The ids of the cases that are open
+    as_of: Moment | None = None,  # Keep only the events up to this moment; an inference reads nothing later
 ) -> pd.DataFrame:  # A copy of the log with the boolean column `ends_case`
     """Mark the events that end a case; when told nothing, infer them and say what was assumed."""
-    whole = as_log(log)
-    log, moment = cut_log(whole, as_of)
+    log = as_log(log)
     if end_activities is not None and open_cases is not None:
         raise PPMError("Pass either end_activities=[...] or open_cases=[...], not both.")
     if end_activities is not None:
         if not (names := _texts(end_activities)):
-            raise PPMError(
-                "end_activities=[...] is empty. Name at least one activity, or leave it out to have it inferred."
-            )
-        check_activities(whole, names)
-        return log.assign(**{ENDS: log[ACTIVITY].isin(names)})
+            raise PPMError("end_activities=[...] is empty. Name an activity, or leave it out to have it inferred.")
+        check_activities(log, names)
+        return cut_log(log.assign(**{ENDS: log[ACTIVITY].isin(names)}), as_of)[0]
     if open_cases is not None:
-        ids, cases = pd.Index(_texts(open_cases), dtype="str"), log[CASE].iloc[case_bounds(log)[:-1]]
-        if len(unknown := ids[~ids.isin(cases)]):
-            found = (
-                f"{len(unknown)} of the {len(ids)} ids in open_cases=[...] are not in the log, such as {unknown[0]!r}."
-            )
-            if len(unknown) == len(ids):
-                raise PPMError(f"{found} Write them as the log does: its first case is {cases.iloc[0]!r}.")
-            warn(f"{found} Any open case that is spelt differently there will count as finished.")
-        return mark_last(log, ~cases.isin(ids).to_numpy())
+        return cut_log(_mark_all_but(log, _texts(open_cases)), as_of)[0]
+    log, moment = cut_log(log, as_of)
     endings = fit_endings(log, moment)
     warn(endings.assumption)
     return endings.mark(log, moment)

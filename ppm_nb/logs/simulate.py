@@ -133,7 +133,7 @@ def simulate_log(
     order = np.argsort(case, kind="stable")
     ids = "R" + pd.Series(np.arange(1, n_cases + 1)).astype("str").str.zfill(len(str(n_cases)))
     log = attributes.take(case[order]).reset_index(drop=True)
-    log.insert(0, CASE, ids.array.take(case[order]))
-    log.insert(1, ACTIVITY, pd.array(names, dtype="str").take(step[order]))
+    log.insert(0, CASE, ids.take(case[order]).reset_index(drop=True))
+    log.insert(1, ACTIVITY, pd.Series(names).take(step[order]).reset_index(drop=True))
     log.insert(2, TIME, _FIRST_DAY + pd.Series((day[order] * 86_400).astype("timedelta64[s]")))
     return log

@@ -72,7 +72,7 @@ def _run(number: int, model: RemainingTimeLSTM, benchmark: Benchmark) -> tuple[i
         finally:
             torch.set_num_threads(threads)
     best = model.history.sort_values("validation_loss", kind="stable").iloc[0]
-    training = {name: float(best[name]) for name in model.history if str(name).startswith("validation")}
+    training = {name: float(best[name]) for name in model.history.columns if name.startswith("validation")}
     training |= {"epochs": len(model.history), "seconds": seconds}
     return number, {**training, "device": best_device().type, **measures(scores)}
 
