@@ -1,0 +1,90 @@
+# Every page, in reading order. `make docs` fails if one is missing.
+website:
+  sidebar:
+    contents:
+      - section: Guides
+        contents:
+          - guides/pm4py.ipynb
+          - guides/cluster.ipynb
+      - section: Components
+        contents:
+          - section: Event logs
+            contents:
+              - logs/table.ipynb
+              - logs/read.ipynb
+              - logs/sources.ipynb
+              - logs/rows.ipynb
+              - logs/xes.ipynb
+              - logs/columns.ipynb
+              - logs/values.ipynb
+              - logs/times.ipynb
+              - logs/zones.ipynb
+              - logs/limits.ipynb
+              - logs/inspect.ipynb
+              - logs/finished.ipynb
+              - logs/endings.ipynb
+              - logs/attributes.ipynb
+              - logs/split.ipynb
+              - logs/datasets.ipynb
+              - logs/protocols.ipynb
+              - logs/simulate.ipynb
+          - section: Remaining time
+            contents:
+              - remaining/targets.ipynb
+              - remaining/features.ipynb
+              - remaining/lstm.ipynb
+              - remaining/network.ipynb
+              - remaining/losses.ipynb
+              - remaining/training.ipynb
+              - remaining/model.ipynb
+              - remaining/evaluation.ipynb
+              - remaining/benchmark.ipynb
+          - section: Durations
+            contents:
+              - durations/times.ipynb
+              - durations/distribution.ipynb
+              - durations/kernel.ipynb
+              - durations/phase_type.ipynb
+              - durations/smooth.ipynb
+              - durations/sample.ipynb
+              - durations/priors.ipynb
+              - durations/mixture.ipynb
+              - durations/binning.ipynb
+              - durations/likelihood.ipynb
+              - durations/em.ipynb
+              - durations/scoring.ipynb
+              - durations/moves.ipynb
+              - durations/search.ipynb
+              - durations/fit.ipynb
+              - durations/target.ipynb
+              - durations/chains.ipynb
+              - durations/componentwise.ipynb
+              - durations/posterior.ipynb
+          - section: Open cases
+            contents:
+              - forecast/waits.ipynb
+              - forecast/curves.ipynb
+              - forecast/life_table.ipynb
+              - forecast/hazard.ipynb
+              - forecast/outlook.ipynb
+          - section: Process model
+            contents:
+              - forecast/routing.ipynb
+              - forecast/flow.ipynb
+              - forecast/process.ipynb
+              - forecast/process_plots.ipynb
+          - section: Experiments
+            contents:
+              - papers/runs.ipynb
+              - papers/runner.ipynb
+          - section: Core
+            contents:
+              - init.ipynb
+              - cli.ipynb
+              - commands.ipynb
+              - core/errors.ipynb
+              - core/files.ipynb
+              - core/output.ipynb
+              - core/storage.ipynb
+              - core/parallel.ipynb
+              - core/style.ipynb
