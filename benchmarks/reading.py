@@ -20,9 +20,9 @@ READERS = {
 }
 
 
-def events(log: pd.DataFrame, time_column: pd.Series) -> list[list[object]]:
+def events(log: pd.DataFrame) -> list[list[object]]:
     """Cases, activities and times, in one order."""
-    table = pd.DataFrame({CASE: log[CASE], ACTIVITY: log[ACTIVITY], TIME: time_column.dt.as_unit("us")})
+    table = pd.DataFrame({CASE: log[CASE], ACTIVITY: log[ACTIVITY], TIME: log[TIME].dt.as_unit("us")})
     return [column.tolist() for _, column in table.sort_values(CASE, kind="stable").astype({TIME: "int64"}).items()]
 
 
@@ -35,9 +35,8 @@ def main() -> None:
         log = reader(path)
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
         if name == "ppm_nb":
-            ours = events(log, log[TIME]), events(log, log[TIME].dt.tz_localize(None))
-        # pm4py keeps the clock on the wall and relabels it as UTC, so that reading counts as the same too.
-        same = events(log, log[TIME]) in ours
+            ours = events(log)
+        same = events(log) == ours
         rows.append({"reader": name, "events": len(log), "same_events": same, "seconds": wall, "cpu_seconds": cpu})
     table = pd.DataFrame(rows)
     write("reading", table.assign(times_slower=table.cpu_seconds / table.cpu_seconds[0]))

@@ -78,9 +78,9 @@ def _parser() -> argparse.ArgumentParser:
         for name, text in _COMMANDS.items()
     }
 
-    def flag(names: str, name: str, metavar: str | None, text: str, **options: Any) -> None:
+    def flag(names: str, name: str, metavar: str, text: str, **options: Any) -> None:
         for command in names.split():
-            commands[command].add_argument(name, help=text, **options, **({"metavar": metavar} if metavar else {}))
+            commands[command].add_argument(name, metavar=metavar, help=text, **options)
 
     for name in _COMMANDS.keys() - {"reproduce"}:
         _log_flags(commands[name])
@@ -95,7 +95,7 @@ def _parser() -> argparse.ArgumentParser:
     flag("evaluate", "--loss", "NAME", "mae (default), mse, mae_etd, mae_ptd or mae_mtd", default="mae")
     flag("durations", "--from", "ACTIVITY", "where the transition starts", dest="source")
     flag("durations", "--to", "ACTIVITY", "where it ends", dest="target")
-    flag("durations", "--bayes", None, "give credible intervals for that transition", action="store_true")
+    commands["durations"].add_argument("--bayes", action="store_true", help="give credible intervals for it")
     flag("durations", "--level", "SHARE", "their coverage (default: 0.9)", type=_share, default=0.9)
     flag("forecast backtest evaluate", "--attribute", "COLUMN", "learn only from these; repeatable", action="append")
     flag("forecast backtest evaluate durations", "--seed", "N", "repeats a result (default: 0)", type=_seed, default=0)
@@ -122,7 +122,8 @@ def _flag(match: re.Match[str]) -> str:
 
 def _with_flags(message: str) -> str:
     quoted = r""""[^"\n]*"|(?<!\w)'[^'\n]*'"""
-    return re.sub(rf"{quoted}|(?<![\w/.-])(?P<keyword>{_KEYWORDS})=(?P<blank>True|False|\[\.\.\.\])?", _flag, message)
+    keyword = rf"(?<![\w/.-])(?P<keyword>{_KEYWORDS})=(?![\w-]*/)"  # not a folder named dates=2024
+    return re.sub(rf"{quoted}|{keyword}(?P<blank>True|False|\[\.\.\.\])?", _flag, message)
 
 # %% ../nbs/cli.ipynb #28f70add
 def _run(args: argparse.Namespace) -> int:
@@ -137,7 +138,7 @@ def _run(args: argparse.Namespace) -> int:
             print(text, file=sys.stderr)
 
     with warnings.catch_warnings(action="always", category=PPMWarning):
-        warnings.showwarning = say  # type: ignore[assignment]
+        warnings.showwarning = say
         try:
             run(args, _with_flags)
         except PPMError as error:

@@ -9,7 +9,7 @@ import os
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -87,13 +87,20 @@ def _check_outputs(args: Namespace, *inputs: Path) -> None:
         (check_table_path if output == "out" else check_writable)(str(named[output]))
 
 
+def _brief(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        return f"{value:.3g}" if 1e-4 < abs(value) < 0.01 else f"{value:.2f}"
+    return f"{value:%Y-%m-%d %H:%M}" if isinstance(value, pd.Timestamp) else str(value)
+
+
 def _show(table: pd.DataFrame, out: str | None) -> None:
     if out is not None:
         write_table(table, out)
         warn(f"Wrote {len(table):,} rows to {out}.")
     elif sys.stdout.isatty() and len(table):
-        times: Mapping[Any, Any] = dict.fromkeys(table.select_dtypes("datetimetz"), "{:%Y-%m-%d %H:%M}".format)
-        print(printable(table.to_string(index=False, na_rep="", float_format="{:.4g}".format, formatters=times)))
+        print(printable(table.astype(object).map(_brief).to_string(index=False)))
     else:
         write_csv(table, sys.stdout, float_format="%.6g")
 
@@ -153,7 +160,7 @@ def _durations(args: Namespace) -> pd.DataFrame:
     if step.count(None) == 1 or (args.bayes and None in step):
         raise PPMError("Name the transition with both --from and --to. Run without either to list the transitions.")
     log = _read(args)
-    if args.open_cases is not None:
+    if args.open_cases is not None:  # the list holds for the moment of --as-of
         log = _marked(args, cut_log(log, args.as_of)[0])
     only = None if None in step else [step]
     process = ppm.fit_process(log, end_activities=args.end, as_of=args.as_of, only=only, seed=args.seed)

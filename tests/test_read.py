@@ -110,8 +110,8 @@ def test_start_alone_is_the_timestamp(read):
 
 def test_a_loose_match_is_announced(read):
     with pytest.warns(PPMWarning) as caught:
-        read("Ticket,Status,Date", "a,Open,2024-05-20")
-    assert ['"Ticket"' in str(caught[0].message), '"Status"' in str(caught[1].message)] == [True, True]
+        read("Ticket,Status,Changed at", "a,Open,2024-05-20")
+    assert [str(warning.message).split('"')[1] for warning in caught] == ["Ticket", "Status", "Changed at"]
 
 
 @pytest.mark.parametrize(

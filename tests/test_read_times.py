@@ -74,6 +74,11 @@ def test_both_orders_in_one_column():
         assert len(utc(*times, dayfirst=True)) == 2
 
 
+def test_year_day_month_is_refused():
+    with pytest.raises(PPMError, match="day before the month"):
+        utc("2024-01-05", "2024-02-05", "2024-03-05", "2024-13-05", "2024-14-05")
+
+
 def test_dates_that_a_spreadsheet_half_converted():
     with pytest.raises(PPMError, match="swapped"):
         utc("2024-03-05", "2024-07-05", "2024-11-05", "13/05/2024", "20/05/2024")

@@ -31,26 +31,27 @@ _NAMES = {
     ),
     ACTIVITY: (
         "activity",
-        "conceptname",
+        "(event)?conceptname",
         "activity(name|label|en|de)|aktivitat|aktivitaet|activite|actividad|activiteit|attivita|atividade",
         "(event|task|step|action|operation|processstep)(name)?|ereignis|tatigkeit",
         "activity(id|code|type|description)|eventtype",
         "status|state",
     ),
     TIME: (
-        "timetimestamp",
+        "(event)?timetimestamp",
         "(complete|completion|end)timestamp|completetime|timecomplete",
         "(event|activity)?(timestamp|datetime)(utc)?|(event|activity)time|zeitstempel|horodatage|tijdstempel",
         f"(end|ended|complete|completed|completion|finish|finished){_TIME}?|timeend|ende|endzeit(punkt)?|enddatum",
         "(event|activity)date",
         "date|datum|fecha",
         "time|ts|zeit|zeitpunkt",
+        f"(created|updated|changed?|modified|logged|occurred|recorded){_TIME}?",
     ),
     START: (
         "starttimestamp",
         f"(event|activity)?(start|started|begin){_TIME}?|timestart|beginn|startzeit(punkt)?|startdatum",
     ),
-    LIFECYCLE: ("lifecycletransition", "lifecycle", "eventtype|registrationtype|transition"),
+    LIFECYCLE: ("(event)?lifecycletransition", "lifecycle(id)?", "eventtype|registrationtype|transition"),
     ENDS: ("endscase",),
 }
 KEYWORDS = {CASE: "case", ACTIVITY: "activity", TIME: "timestamp", START: "start"}
@@ -131,6 +132,10 @@ def _recognised(table: pd.DataFrame, role: str, roles: dict[str, str]) -> str | 
     return matches[0] if matches else None
 
 
+def _is_loose(name: str, role: str) -> bool:
+    return bool(re.fullmatch(_NAMES[role][-1], _key(name)))
+
+
 def find_roles(table: pd.DataFrame, given: Mapping[str, str]) -> dict[str, str]:
     """The column for each role: those `given`, and the rest by their names."""
     roles = {role: _named(table, role, name) for role, name in given.items()}
@@ -139,15 +144,16 @@ def find_roles(table: pd.DataFrame, given: Mapping[str, str]) -> dict[str, str]:
     for role in (CASE, LIFECYCLE, ACTIVITY, TIME, START, ENDS):
         if role not in roles and (name := _recognised(table, role, roles)):
             roles[role] = name
-    if TIME not in roles and START in roles and START not in given:
+    no_end = TIME not in roles or (TIME not in given and _is_loose(roles[TIME], TIME))
+    if no_end and START in roles and START not in given:
         roles[TIME] = roles.pop(START)
     if missing := [KEYWORDS[role] for role in (CASE, ACTIVITY, TIME) if role not in roles]:
         raise PPMError(
             f"No column was recognised as the {' or the '.join(missing)}. The columns are {_listing(table.columns)}. "
             f"Name the right ones with {' and '.join(f'{keyword}=' for keyword in missing)}."
         )
-    for role in (CASE, ACTIVITY):
-        if role not in given and re.fullmatch(_NAMES[role][-1], _key(roles[role])):
+    for role in (CASE, ACTIVITY, TIME):
+        if role not in given and _is_loose(roles[role], role):
             warn(f'Column "{roles[role]}" was taken as the {KEYWORDS[role]}. To choose, pass {KEYWORDS[role]}=.')
     return roles
 

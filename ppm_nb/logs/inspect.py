@@ -154,7 +154,10 @@ def inspect_log(
             "Finished and open cases": list(_endings(log, end_activities, open_cases)),
             "Attributes": list(_attributes(log)) or [("none", "There are no further columns.")],
         }
-    problems = [*(str(warning.message) for warning in caught), *_doubts(log)]
+    problems = [
+        *(str(warning.message) for warning in caught if issubclass(warning.category, PPMWarning)),
+        *_doubts(log),
+    ]
     sections["What looks wrong"] = [("check", problem) for problem in problems] or [("nothing", "No fault was found.")]
     rows = [(section, *fact) for section, facts in sections.items() for fact in facts]
     return Inspection(pd.DataFrame(rows, columns=["section", "item", "value"]))

@@ -55,8 +55,10 @@ def check_counts(log: pd.DataFrame) -> None:
             "If they are free text or ids, name the right column with activity=."
         )
 
-# %% ../../nbs/logs/limits.ipynb #2ec9fabf
+# %% ../../nbs/logs/limits.ipynb #efb50d55
 def _open(path: Path) -> IO[bytes]:
+    if not path.is_file():
+        raise PPMError("It is a folder or a pipe, not a file.")
     with path.open("rb") as file:
         magic = file.read(6)
     if magic.startswith(b"PK\x03\x04"):

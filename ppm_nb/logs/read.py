@@ -94,8 +94,8 @@ def _end_marks(column: pd.Series) -> pd.Series:
     words = dict.fromkeys(["true", "1", "yes", "wahr"], True) | dict.fromkeys(["false", "0", "no", "falsch", ""], False)
     marks = as_text(column).fillna("").str.strip().str.lower().map(words)
     if marks.isna().any():
-        row = marks.isna().idxmax()
-        raise PPMError(f'Column "{column.name}" must be true or false, but row {row} has "{column.loc[row]}".')
+        odd = column[marks.isna()]
+        raise PPMError(f'Column "{column.name}" must be true or false, but row {odd.index[0]} has "{odd.iloc[0]}".')
     return marks.astype(bool)
 
 
@@ -108,7 +108,7 @@ def _attributes(table: pd.DataFrame, roles: dict[str, str]) -> pd.DataFrame:
 def _in_order(log: pd.DataFrame) -> pd.DataFrame:
     """Sorted by case and time; ties keep their order."""
     cases, times = log[CASE].array, log[TIME].array
-    if ((cases[1:] > cases[:-1]) | ((cases[1:] == cases[:-1]) & (times[1:] >= times[:-1]))).all():  # type: ignore[operator]
+    if ((cases[1:] > cases[:-1]) | ((cases[1:] == cases[:-1]) & (times[1:] >= times[:-1]))).all():
         return log
     return log.take(np.lexsort((pd.DatetimeIndex(times).asi8, log[CASE].factorize(sort=True)[0])))
 
@@ -145,7 +145,7 @@ def _interpret(
     loose = [name for name in rest.columns if not sheet.typed or rest[name].dtype == object]
     text = pd.DataFrame({name: as_text(rest[name]) for name in loose}, rest.index)
     order = parsed[TIME].dayfirst if dayfirst is None else dayfirst
-    rest = rest.assign(**dict(type_attributes(text, zone, order, sheet.decimal).items()))  # type: ignore[arg-type]
+    rest[loose] = type_attributes(text, zone, order, sheet.decimal)
     if LIFECYCLE in roles:
         events[LIFECYCLE] = as_text(table[roles[LIFECYCLE]])
     log = pd.concat([events, rest], axis=1)

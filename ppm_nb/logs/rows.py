@@ -41,7 +41,7 @@ def _strays(times: pd.Series) -> Mask:
     """Which times lie years away from nearly all the others."""
     low, high = times.quantile([0.1, 0.9], interpolation="nearest")
     margin = max(3 * (high - low), pd.Timedelta(days=5 * 365))
-    return ((low - times > margin) | (times - high > margin)).to_numpy()
+    return np.asarray((low - times > margin) | (times - high > margin))
 
 # %% ../../nbs/logs/rows.ipynb #4cdfeb65
 def _report(what: str, rows: Mask, events: pd.DataFrame, written: pd.Series | None = None) -> str:
@@ -91,11 +91,11 @@ def sound_rows(
         raise PPMError(" ".join(["It holds no events.", *reports]))
     if START in events:
         start = events[START]
-        for fault, rows in (
+        for fault, faulty in (
             ("an unreadable or placeholder start", (start.isna() & ~is_blank(written[START])) | placeholders(start)),
             ("an end before its start", (start > events[TIME]) & ~placeholders(start)),
         ):
-            if (rows := np.asarray(rows) & keep).any():
+            if (rows := np.asarray(faulty) & keep).any():
                 reports.append("Cleared the start of " + _report(f"with {fault}", rows, events, written[START]))
                 events = events.assign(**{START: events[START].mask(rows)})
     events, time = (events, time) if keep.all() else (events[keep], time[keep])

@@ -247,6 +247,11 @@ def parse_times(text: pd.Series, dayfirst: bool | None = None) -> WallTimes:
     fields, offsets, layout = _split(text)
     year, first, middle, unsettled = fields["year"], fields["first"], fields["middle"], fields["unsettled"] > 0
     dates, order = _dates(year, first, middle), None
+    inverted = ~unsettled & (first > 12) & (first < 32) & (middle <= 12) & (year > 1900) & (year < 2100)
+    if inverted.sum() > 1 and not (middle[~unsettled] > 12).any():
+        raise PPMError(
+            f'Column "{text.name}" has the day before the month: {_example(text, inverted)}. Use YYYY-MM-DD.'
+        )
     if unsettled.any():
         _check_not_half_converted(text, fields)
         year, first, middle = year[unsettled], first[unsettled], middle[unsettled]

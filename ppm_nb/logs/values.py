@@ -107,12 +107,12 @@ def _decimal_mark(values: pd.Series, readings: dict[str, pd.Series], seen: set[s
     if len(readings) == 1 or readings["."].equals(readings[","]):
         return next(iter(readings))
     mark = next(iter(seen)) if len(seen) == 1 and usual != "." else usual or "."
-    example = (readings["."] != readings[","]).idxmax()
-    ordinary = mark == "." and "." in values[example]
+    at = int((readings["."] != readings[","]).argmax())
+    ordinary = mark == "." and "." in values.iloc[at]
     if not (ordinary or (seen == {mark} and mark == (usual or "."))):
         warn(
-            f'In column "{values.name}", {values[example]} could have a decimal mark or a thousands mark. It was read '
-            f"as {readings[mark][example]:.10g}. If that is wrong, export the column without thousands marks."
+            f'In column "{values.name}", {values.iloc[at]} could have a decimal mark or a thousands mark. It was read '
+            f"as {readings[mark].iloc[at]:.10g}. If that is wrong, export the column without thousands marks."
         )
     return mark
 

@@ -190,7 +190,7 @@ def _column(parts: list[tuple[Integers, Any]], traces: Integers, n_traces: int) 
 # %% ../../nbs/logs/xes.ipynb #fa4829dd
 def _as_utf8(pieces: Iterator[bytes]) -> Iterator[bytes]:
     head = next(pieces, b"")
-    declared = re.match(rb"\s*<\?xml[^>]*encoding=[\"']([\w-]+)", head)
+    declared = re.match(rb"\s*<\?xml[^>]*encoding=[\"']([\w-]+)[\"']", head)
     wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     encoding = codecs.lookup("utf-16" if wide else declared[1].decode() if declared else "utf-8").name
     pieces = chain([head], pieces)
