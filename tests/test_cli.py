@@ -101,7 +101,9 @@ def test_a_public_log_by_name_unless_a_file_has_it(run, shared_logs):
     assert "4,543" not in run("inspect production")[1]
 
 
-@pytest.mark.parametrize("content", ["007\r\n\r\n=1\r\n", '"007"\n =1 \n', "Case ID;Owner\n007;x\n'=1;y\n", "case\n007\n=1"])
+@pytest.mark.parametrize(
+    "content", ["007\r\n\r\n=1\r\n", '"007"\n =1 \n', "Case ID;Owner\n007;x\n'=1;y\n", "case\n007\n=1"]
+)
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_lists_of_open_cases(tmp_path, content, encoding):
     (tmp_path / "open").write_bytes(content.encode(encoding))

@@ -11,7 +11,19 @@ from ppm_nb.core.errors import PPMError
 from ppm_nb.core.output import printable, write_table
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "\r=1"]
-HARMLESS = ["-5", "+1.5e3", "-", "007", "<b>", "{=1+1}", "<r>x</r>", "https://example.org", "a\n=1", "'quoted", "Müller"]
+HARMLESS = [
+    "-5",
+    "+1.5e3",
+    "-",
+    "007",
+    "<b>",
+    "{=1+1}",
+    "<r>x</r>",
+    "https://example.org",
+    "a\n=1",
+    "'quoted",
+    "Müller",
+]
 
 
 @pytest.mark.parametrize("dtype", ["str", object, "category"])
@@ -30,7 +42,9 @@ def test_a_workbook_holds_text_as_text(tmp_path):
     texts = FORMULAS[:5] + HARMLESS
     write_table(pd.DataFrame({"=case": texts}), tmp_path / "out.xlsx")
     cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"]
-    assert [(cell.value, cell.data_type, cell.hyperlink) for cell in cells] == [(t, "s", None) for t in ["=case", *texts]]
+    assert [(cell.value, cell.data_type, cell.hyperlink) for cell in cells] == [
+        (t, "s", None) for t in ["=case", *texts]
+    ]
 
 
 def test_a_workbook_keeps_types_and_the_local_clock(tmp_path):

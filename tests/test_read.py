@@ -40,7 +40,9 @@ def test_awkward_input(name):
     else:
         log = read_log(INPUTS / name)
         events = [(case, activity, pd.Timestamp(time, tz="UTC")) for case, activity, time in expected["events"]]
-        assert list(log[[CASE, ACTIVITY, TIME]].itertuples(index=False, name=None)) == sorted(events, key=lambda e: e[0])
+        assert list(log[[CASE, ACTIVITY, TIME]].itertuples(index=False, name=None)) == sorted(
+            events, key=lambda e: e[0]
+        )
         for column, values in expected.get("columns", {}).items():
             assert log[column].tolist() == values
         for activity, hours in expected.get("activity_hours", {}).items():
@@ -74,7 +76,11 @@ def test_other_tools_exports(shared_inputs, name, cases, events, first, last):
 
 
 def test_unknown_columns_are_listed_with_the_options(read):
-    lines = "handling;patient;registration_type;time", "X-ray;1;start;2024-05-20 09:00", "X-ray;1;complete;2024-05-20 10:00"
+    lines = (
+        "handling;patient;registration_type;time",
+        "X-ray;1;start;2024-05-20 09:00",
+        "X-ray;1;complete;2024-05-20 10:00",
+    )
     with pytest.raises(PPMError, match=r'"handling", "patient".*case= and activity='):
         read(*lines)
     assert read(*lines, case="Patient", activity="handling")[LIFECYCLE].tolist() == ["start", "complete"]
@@ -120,11 +126,15 @@ def test_a_loose_match_is_announced(read):
         (",Close,2024-05-22", r"1 row with no case id: row 5\."),
         ("b, ,2024-05-22", r'no activity: row 5 \(case "b"\)'),
         ("b,Close,", "no time.*row 5"),
+        ("b,Close,NULL", "no time.*row 5"),
         ("b,Close,2024-02-30", "unreadable.*row 5.*2024-02-30"),
         ("b,Close,2024-05-22 25:00", "unreadable"),
         ("b,Close,0000-00-00 00:00:00", "unreadable"),
         ("case,activity,time", "unreadable"),
-        *((f"b,Close,{date}", "placeholder.*row 5") for date in ("0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01")),
+        *(
+            (f"b,Close,{date}", "placeholder.*row 5")
+            for date in ("0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01")
+        ),
         *((f"b,Close,{date}", "placeholder") for date in ("1969-12-31 19:00", "2999-12-31", "9999-12-31 23:59:59")),
     ],
 )
@@ -143,13 +153,19 @@ def test_placeholders_may_outnumber_real_dates(read):
 @pytest.mark.parametrize("start", ["2024-05-21 09:00", "soon", "1900-01-01", "9999-12-31"])
 def test_a_bad_start_is_cleared(read, start):
     with pytest.warns(PPMWarning, match='Cleared the start of 1 row.*case "b"'):
-        log = read("case,activity,start,end", "a,Go,2024-05-20 08:00,2024-05-20 09:00", f"b,Go,{start},2024-05-20 09:00")
+        log = read(
+            "case,activity,start,end", "a,Go,2024-05-20 08:00,2024-05-20 09:00", f"b,Go,{start},2024-05-20 09:00"
+        )
     assert log[START].isna().tolist() == [False, True]
 
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [("b,Go,2042-05-20", "years away.*row 12"), ("a ,Go,2024-05-20", "spaces"), ("1.23457E+11,Go,2024-05-20", "rounded")],
+    [
+        ("b,Go,2042-05-20", "years away.*row 12"),
+        ("a ,Go,2024-05-20", "spaces"),
+        ("1.23457E+11,Go,2024-05-20", "rounded"),
+    ],
 )
 def test_doubtful_rows_are_kept_and_named(read, row, message):
     with pytest.warns(PPMWarning, match=message):
@@ -246,6 +262,11 @@ def test_as_log_checks_a_frame_that_looks_canonical():
 )
 def test_any_kind_of_frame(change):
     pd.testing.assert_frame_equal(read_log(change(frame())), read_log(frame()))
+
+
+def test_typed_dates_among_the_attributes_get_the_zone():
+    log = read_log(frame().assign(due=pd.Timestamp("2024-06-01")), timezone="Asia/Tokyo")
+    assert log["due"][0] == pd.Timestamp("2024-06-01", tz="Asia/Tokyo")
 
 
 def test_loose_python_values_become_typed():

@@ -23,7 +23,9 @@ from ppm_nb.logs.table import ACTIVITY, CASE, ENDS, TIME
 
 pytestmark = pytest.mark.filterwarnings("error")
 CSV = b"case,activity,time\na,Open,2024-05-20\na,Close,2024-05-21\n"
-EVENT = '<event><string key="concept:name" value="Go"/><date key="time:timestamp" value="2024-05-20T09:00:00Z"/></event>'
+EVENT = (
+    '<event><string key="concept:name" value="Go"/><date key="time:timestamp" value="2024-05-20T09:00:00Z"/></event>'
+)
 NAME = '<string key="concept:name" value="a"/>'
 IDS = ["007", "7", "NA", "null", "1.0", "1e3", "a,b;c", 'say "hi"', "<b>&amp;", "Müller", "it's", "TRUE", "#1", "C:\\x"]
 ACTIVITIES = ["Prüfung", "Créé à l'été", "two\nlines", "1", "None", "a|b\tc", "Close"]
@@ -64,7 +66,9 @@ def random_rows(rng):
 
 def as_csv(rows, rng):
     layout, decimal, order = rng.choice(FORMATS), rng.choice(".,"), rng.sample(range(4), 4)
-    header = [rng.choice([str.upper, str.lower, " {} ".format])(name) for name in ("Case ID", "Activity", "Time", "Cost")]
+    header = [
+        rng.choice([str.upper, str.lower, " {} ".format])(name) for name in ("Case ID", "Activity", "Time", "Cost")
+    ]
     cells = [[case, step, time.strftime(layout), str(cost).replace(".", decimal)] for case, step, time, cost in rows]
     lines = [[line[at] for at in order] for line in (header, *cells)]
     lines.insert(rng.randrange(1, len(lines)), rng.choice([[], [""] * 4]))
@@ -122,6 +126,7 @@ def test_a_marked_log_survives_a_round_trip(tmp_path, suffix):
     "content",
     [
         b"sep=,\n" + CSV,
+        CSV.replace(b"case", b'"case\nid"').replace(b"time", b'"time\nstamp"'),
         b"# exported by case, activity and time\n\n" + CSV.rstrip(),
         b'Filter: "open\n' + CSV,
         b"\n" * 150 + CSV,

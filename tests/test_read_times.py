@@ -27,9 +27,9 @@ def utc(*times, **options):
     |2024-May-20 15:04|Mon May 20 17:04:00 CEST 2024|Mon, 20 May 2024 11:04:00 -0400|20/May/2024:17:04:00 +0200
     |Mon May 20 2024 17:04:00 GMT+0200 (Central European Summer Time)|2024-05-20T17:04+02:00[Europe/Paris]
     |2024-05-20 20:34:00+05:30|2024-05-20 17:04:00+02|2024-05-20 15:04:00 UTC|2024-05-20 08:04 PDT|15:04 20/05/2024
-    |2024-05-20 10:04-05|20240520T150400Z|20240520150400|202405201504|20240520 1504|2024年5月20日 15:04|'2024-05-20 15:04
+    |2024-05-20 10:04-05|20240520T150400Z|20240520150400|202405201504|20240520 1504|2024年5月20日 15:04
     |1716217440|1716217440.0|1716217440000|1716217440000000|1716217440000000000|1.71621744e9|45432.6277777778
-    |45432,62778""".replace("\n    ", "").split("|"),
+    |45432,62778|'2024-05-20 15:04""".replace("\n    ", "").split("|"),
 )
 def test_one_moment_in_many_formats(text):
     assert utc(text, f" {text} ") == ["2024-05-20 15:04:00"] * 2
@@ -40,8 +40,13 @@ def test_numbers_in_a_frame(value):
     assert utc(value) == ["2024-05-20 00:00:00"]
 
 
+def test_counts_that_look_like_dates_or_stand_beside_them():
+    assert utc("2024000000", "2024000001", "2024052009")[2] == str(pd.Timestamp(2024052009, unit="s"))
+    assert utc("45432.5", "21/05/2024 09:00") == ["2024-05-20 12:00:00", "2024-05-21 09:00:00"]
+
+
 def test_noon_and_midnight():
-    times = "5/20/2024 12:00 AM", "5/20/2024 12:30 PM", "5/20/2024 24:00"
+    times = "5/20/2024 12 AM", "5/20/2024 12:30 PM", "5/20/2024 24:00"
     assert utc(*times) == ["2024-05-20 00:00:00", "2024-05-20 12:30:00", "2024-05-21 00:00:00"]
 
 
@@ -50,7 +55,9 @@ def test_the_last_of_many_rows_decides_the_order():
     assert utc(*["01/02/2024"] * 20_000, "01/13/2024")[0] == "2024-01-02 00:00:00"
 
 
-@pytest.mark.parametrize("times", [("01/02/2024",), ("1.2.24", "3.4.24"), ("01-02-24", "01-03-24"), ("01/02/2024", "?")])
+@pytest.mark.parametrize(
+    "times", [("01/02/2024",), ("1.2.24", "3.4.24"), ("01-02-24", "01-03-24"), ("01/02/2024", "?")]
+)
 def test_ambiguous_dates_are_a_question(times):
     with pytest.raises(PPMError, match="dayfirst=True or dayfirst=False"):
         utc(*times)
@@ -60,7 +67,7 @@ def test_dayfirst():
     assert utc("01/02/2024", dayfirst=True) == ["2024-02-01 00:00:00"]
     assert utc("01/02/2024", dayfirst=False) == utc("2024-01-02", dayfirst=True) == ["2024-01-02 00:00:00"]
     assert utc("02/02/2024") == ["2024-02-02 00:00:00"]
-    with pytest.raises(PPMError, match="does not fit dayfirst=True.*01/13/2024"):
+    with pytest.raises(PPMError, match=r"does not fit dayfirst=True.*01/13/2024"):
         utc("01/02/2024", "01/03/2024", "01/13/2024", dayfirst=True)
     with pytest.raises(PPMError, match="dayfirst="):
         utc("01/02/2024", dayfirst="no")
@@ -68,7 +75,7 @@ def test_dayfirst():
 
 def test_both_orders_in_one_column():
     times = "13/01/2024", "14/01/2024", "01/15/2024"
-    with pytest.raises(PPMError, match="mixes.*13/01/2024.*01/15/2024"):
+    with pytest.raises(PPMError, match=r"mixes.*13/01/2024.*01/15/2024"):
         utc(*times)
     with pytest.warns(PPMWarning, match="01/15/2024"):
         assert len(utc(*times, dayfirst=True)) == 2
@@ -150,4 +157,4 @@ def test_clock_changes():
     with pytest.warns(PPMWarning, match="clock change"):
         autumn = utc("2024-10-27 02:40", "2024-10-27 02:10", "2024-10-27 02:50", timezone="Europe/Berlin")
         spring = utc("2024-03-31 02:30", timezone="Europe/Berlin")
-    assert [time[11:16] for time in autumn + spring] == ["00:40", "01:10", "01:50", "01:30"]
+    assert [time[11:16] for time in autumn + spring] == ["00:40", "01:10", "01:50", "01:00"]

@@ -117,8 +117,8 @@ def _doubts(log: pd.DataFrame) -> Iterator[str]:
     counts = np.histogram(day, 20)[0]
     if counts[-1] < 0.1 * (usual := np.median(counts)) and usual >= 20:
         yield (
-            f"The log thins out: its last {np.ptp(day) / 20:.0f} days have {counts[-1]:,} events, against a usual "
-            f"{usual:,.0f}. The export may hold only some recent cases; an earlier as_of= gives a fairer picture."
+            f"The log thins out: events in its last {np.ptp(day) / 20:.0f} days number {counts[-1]:,}, not "
+            f"the usual {usual:,.0f}. It may lack recent cases; an earlier as_of= gives a fairer picture."
         )
 
 # %% ../../nbs/logs/inspect.ipynb #3ccec6e7

@@ -146,6 +146,8 @@ def _interpret(
     text = pd.DataFrame({name: as_text(rest[name]) for name in loose}, rest.index)
     order = parsed[TIME].dayfirst if dayfirst is None else dayfirst
     rest[loose] = type_attributes(text, zone, order, sheet.decimal)
+    for name in rest.select_dtypes("datetime").columns:
+        rest[name] = localize(_wall_times(rest[name], None), zone)
     if LIFECYCLE in roles:
         events[LIFECYCLE] = as_text(table[roles[LIFECYCLE]])
     log = pd.concat([events, rest], axis=1)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..core.errors import PPMError, warn
 from .table import ACTIVITY, CASE, START, TIME
-from .values import as_text, is_blank
+from .values import MISSING, as_text, is_blank
 
 # %% auto #0
 __all__ = ['Mask', 'placeholders', 'sound_rows']
@@ -54,6 +54,13 @@ def _report(what: str, rows: Mask, events: pd.DataFrame, written: pd.Series | No
     return f"{count:,} {'row' if count == 1 else 'rows'} {what}: {', '.join(places)}{', ...' if count > 5 else '.'}"
 
 
+def _absent(times: pd.Series, written: pd.Series) -> Mask:
+    """Which times were not given: their cells are blank, or say NULL or the like."""
+    absent = times.isna().to_numpy(copy=True)
+    absent[absent] = as_text(written[absent]).fillna("").str.strip().str.lower().isin(MISSING)
+    return absent
+
+
 def _check_names(events: pd.DataFrame) -> None:
     for role, noun in ((CASE, "Case ids"), (ACTIVITY, "Activities")):
         values = pd.Series(events[role].unique())
@@ -71,7 +78,7 @@ def sound_rows(
 ) -> pd.DataFrame:
     """The rows that are events; the rest are reported."""
     time, column = written[TIME], f'"{written[TIME].name}"'
-    blank = is_blank(time)
+    blank = _absent(events[TIME], time)
     unreadable = events[TIME].isna().to_numpy() & ~blank
     if 2 * unreadable.sum() > (~blank).sum():
         problem = _report(f"of column {column} cannot be read as times", unreadable, events, time)
@@ -92,7 +99,10 @@ def sound_rows(
     if START in events:
         start = events[START]
         for fault, faulty in (
-            ("an unreadable or placeholder start", (start.isna() & ~is_blank(written[START])) | placeholders(start)),
+            (
+                "an unreadable or placeholder start",
+                (start.isna() & ~_absent(start, written[START])) | placeholders(start),
+            ),
             ("an end before its start", (start > events[TIME]) & ~placeholders(start)),
         ):
             if (rows := np.asarray(faulty) & keep).any():

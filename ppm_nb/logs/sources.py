@@ -70,8 +70,8 @@ def _under_header(header: Sequence[str], body: pd.DataFrame, first_row: int) -> 
         blank.append("column 1")
     return body.drop(columns=blank)
 
-# %% ../../nbs/logs/sources.ipynb #e4fb5271
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+# %% ../../nbs/logs/sources.ipynb #3c4e57d1
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
@@ -86,7 +86,8 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
         raise PPMError(f"It cannot be read as {name} text ({error}). Name its encoding with encoding=.") from error
     if "\0" in text:
         raise PPMError("It holds zero bytes, so it is damaged or is not text. Export it again.")
-    if not encoding and not name.lower().startswith("utf") and (word := re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)):
+    if not encoding and not name.lower().startswith("utf") and (letter := re.search(r"[^\0-\x7f]", text)):
+        word = re.findall(r"\w*[^\0-\x7f]\w*", text[max(0, letter.start() - 20) : letter.end() + 20])
         warn(f'The text is not Unicode. Read as {name}, it has "{word[0]}". If that is wrong, pass encoding=.')
     return text, name
 
@@ -109,9 +110,10 @@ def _dialect(lines: Sequence[str]) -> dict[str, Any]:
     """The `csv` module's options for these lines, of which the first is the header."""
     import clevercsv
 
-    header = lines[0].rstrip()
+    sample = "".join(lines)[: 2**15]
+    header = re.findall(r'^(?:"[^"]*"|[^\r\n])*', sample)[0].rstrip()
     separators = [mark for mark in ",;\t|" if mark in header] or [","]
-    found = clevercsv.Detector().detect("".join(lines)[: 2**15], delimiters=separators)
+    found = clevercsv.Detector().detect(sample, delimiters=separators)
     separator = (found and found.delimiter) or max(separators, key=header.count)
     return {
         "delimiter": separator,
@@ -172,6 +174,8 @@ def read_text(data: bytes, given: Mapping[str, str], encoding: str | None = None
     if not "".join(lines).strip():
         raise PPMError("It is empty.")
     top = _header_row([re.split(r"[,;\t|]", line) for line in lines], given)
+    while top and lines[top - 1].count('"') % 2 and re.match(r'[^"]+"[,;\t|]', lines[top]):
+        top -= 1  # the header began earlier, with a line break in one of its cells
     dialect = _dialect(lines[top : top + 100])
     separator, quote = dialect["delimiter"], dialect["quotechar"]
     try:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -47,6 +47,7 @@ _ZONE_HOURS |= {"aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13}
 
 _CLOCK = r"(?P<hour>00?)[:.h](?P<minute>00?)(?:[:.](?P<second>00?)(?:[.,:](?P<fraction>0+))?)?"
 _PACKED = r"(?P<hour>00)(?:(?P<minute>00)(?:(?P<second>00)(?:[.,](?P<fraction>0+))?)?)?"
+_HOUR = r"(?P<hour>00?)(?= ?[ap])"
 _HALF = r" ?(?:(?P<half>[ap])\.? ?m\.?|uhr)?"
 _ZONE = rf" ?(?P<zone>{'|'.join(_ZONE_HOURS)})? ?(?:(?P<sign>[+-])(?P<zone_hour>00?)(?::?(?P<zone_minute>00))?)?"
 _WORD, _GAP, _ORDINAL = r"(?P<month>[^\W\d_]{3,})\.?", r"(?:[-/., ]+| de )", r"(?:st|nd|rd|th|er)?"
@@ -60,7 +61,7 @@ _DATES = (
 )
 _JOIN, _WEEKDAY = r"(?:[ ,t_:-]+| at | um | à )", r"(?:[^\W\d_]{2,}\.?,? +)??"
 _GRAMMAR = [
-    *(rf"{date}(?:{_JOIN}{clock}{_HALF})?{_ZONE}" for clock in (_CLOCK, _PACKED) for date in _DATES),
+    *(rf"{date}(?:{_JOIN}{clock}{_HALF})?{_ZONE}" for clock in (_CLOCK, _PACKED, _HOUR) for date in _DATES),
     rf"{_DATES[1]}{_PACKED}{_ZONE}",
     *(rf"{_CLOCK}{_HALF}{_ZONE}[ ,]+{date}" for date in _DATES),
     rf"{_WORD} +(?P<middle>00?) {_CLOCK}{_ZONE} (?P<year>0000)",
@@ -110,7 +111,8 @@ def _fields(
         "middle": number("middle"),
         "clock": ((hour * 60 + minute) * 60 + second) * 1_000_000 + fraction,
         "offset": offset if "sign" in parts or "zone" in parts else np.nan,
-        "unsettled": ("last" in parts) * (1 + short),
+        "unsettled": "last" in parts,
+        "short_year": short,
     }
 
 
@@ -135,7 +137,8 @@ def _split(text: pd.Series) -> tuple[dict[str, Integers], NDArray[np.float64], s
     buffers = [None, pa.py_buffer(bounds), pa.py_buffer(masked)]
     shapes = pa.Array.from_buffers(pa.large_string(), len(array), buffers).dictionary_encode()
     codes = shapes.indices.to_numpy()
-    fields = {name: np.zeros(len(text), np.int64) for name in ("year", "first", "middle", "clock", "unsettled")}
+    names = ("year", "first", "middle", "clock", "unsettled", "short_year")
+    fields = {name: np.zeros(len(text), np.int64) for name in names}
     offsets, formats = np.full(len(text), np.nan), Counter[str]()
     groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
     for shape, rows in zip(shapes.dictionary.to_pylist(), groups, strict=False):
@@ -184,6 +187,14 @@ def _choose_order(text: pd.Series, by_day: Times, by_month: Times, dayfirst: boo
             f"such as {_example(text, either)}. {ask}."
         )
     return not month_only.any()
+
+# %% ../../nbs/logs/times.ipynb #76a5eac9
+def _check_not_inverted(text: pd.Series, fields: dict[str, Integers]) -> None:
+    settled = (fields["unsettled"] == 0) & (fields["year"] > 1900) & (fields["year"] < 2100)
+    inverted = settled & (fields["first"] > 12) & (fields["first"] < 32)
+    if inverted.sum() > 1 and not (fields["middle"][settled] > 12).any():
+        example = _example(text, inverted)
+        raise PPMError(f'Column "{text.name}" has the day before the month, as in {example}. Export it as YYYY-MM-DD.')
 
 
 def _check_not_half_converted(text: pd.Series, fields: dict[str, Integers]) -> None:
@@ -241,38 +252,50 @@ def _span(dates: Times) -> float:
     return float(np.ptp(known)) if 2 * len(known) > len(dates) else np.inf
 
 
+def _settle(
+    text: pd.Series, fields: dict[str, Integers], layout: str, dayfirst: bool | None
+) -> tuple[Times, str, bool | None]:
+    """The dates of unsettled rows, their format, and whether the day comes before the month."""
+    year, first, middle = fields["year"], fields["first"], fields["middle"]
+    by_day, by_month = _dates(year, middle, first), _dates(year, first, middle)
+    if dayfirst is None and fields["short_year"].all():
+        by_year = _dates(np.where(year > 0, 2000 + first, 0), middle, year % 100)
+        if 3 * _span(by_year) + 365 < min(_span(by_day), _span(by_month)):
+            return by_year, layout.replace("YY", "DD").format("YY", "MM"), None
+    if _choose_order(text, by_day, by_month, dayfirst):
+        return by_day, layout.format("DD", "MM"), True
+    return by_month, layout.format("MM", "DD"), False
+
+
+def _with_counts(text: pd.Series, times: WallTimes) -> WallTimes:
+    """The times again, if the column turns out to hold counts. Spreadsheet days may stand beside written dates."""
+    written = (times.wall > np.datetime64("1901")) & (times.wall < np.datetime64("2100"))
+    numbers = ~written
+    numbers[numbers] = text[numbers].str.fullmatch(r" *[0-9][0-9.,eE+]* *").to_numpy(bool)
+    if numbers.sum() <= written.sum() / 100:
+        return times
+    counted, unit = _counted(text[numbers])
+    if unit == "spreadsheet days":
+        wall = times.wall.copy()
+        wall[numbers] = counted
+        return replace(times, wall=wall, format=unit)
+    if unit and numbers.sum() > written.sum():  # all of them, though a few may look like 2024052009 by chance
+        counted = _counted(text)[0]
+        missed = np.isnat(counted)
+        return replace(
+            times, wall=np.where(missed, times.wall, counted), offsets=np.where(missed, times.offsets, 0), format=unit
+        )
+    return times
+
+# %% ../../nbs/logs/times.ipynb #03d38df8
 def parse_times(text: pd.Series, dayfirst: bool | None = None) -> WallTimes:
     """Read a column of text as times."""
     text = text.str.replace("\u202f", " ").str.replace("\xa0", " ")
     fields, offsets, layout = _split(text)
-    year, first, middle, unsettled = fields["year"], fields["first"], fields["middle"], fields["unsettled"] > 0
-    dates, order = _dates(year, first, middle), None
-    inverted = ~unsettled & (first > 12) & (first < 32) & (middle <= 12) & (year > 1900) & (year < 2100)
-    if inverted.sum() > 1 and not (middle[~unsettled] > 12).any():
-        raise PPMError(
-            f'Column "{text.name}" has the day before the month: {_example(text, inverted)}. Use YYYY-MM-DD.'
-        )
-    if unsettled.any():
+    _check_not_inverted(text, fields)
+    dates, order = _dates(fields["year"], fields["first"], fields["middle"]), None
+    if (rows := fields["unsettled"] > 0).any():
         _check_not_half_converted(text, fields)
-        year, first, middle = year[unsettled], first[unsettled], middle[unsettled]
-        by_day, by_month = _dates(year, middle, first), dates[unsettled]
-        by_year = _dates(np.where(year > 0, 2000 + first, 0), middle, year % 100)
-        open_to_doubt = dayfirst is None and (fields["unsettled"][unsettled] == 2).all()
-        if open_to_doubt and 3 * _span(by_year) + 365 < min(_span(by_day), _span(by_month)):
-            dates[unsettled], layout = by_year, layout.replace("YY", "DD").format("YY", "MM")
-        else:
-            order = _choose_order(text[unsettled], by_day, by_month, dayfirst)
-            dates[unsettled] = by_day if order else by_month
-            layout = layout.format(*(("DD", "MM") if order else ("MM", "DD")))
-    wall = dates + fields["clock"].astype("timedelta64[us]")
-    plausible = (fields["year"] > 1900) & (fields["year"] < 2100) & ~np.isnat(wall)
-    rest = ~plausible
-    rest[rest] = text[rest].str.fullmatch(r" *[0-9][0-9.,eE+]* *").to_numpy(bool)
-    if rest.sum() > plausible.sum() / 100:
-        counted, unit = _counted(text[rest])
-        if unit == "spreadsheet days" or (unit and rest.sum() > plausible.sum()):
-            if unit.startswith("Unix"):  # a few counts look like 2024052009, by chance
-                rest, offsets = np.ones(len(text), bool), np.zeros(len(text))
-                counted = np.where(np.isnat(every := _counted(text)[0]), wall, every)
-            wall[rest], layout = counted, unit
-    return WallTimes(wall, offsets, layout, order)
+        unsettled = {name: values[rows] for name, values in fields.items()}
+        dates[rows], layout, order = _settle(text[rows], unsettled, layout, dayfirst)
+    return _with_counts(text, WallTimes(dates + fields["clock"].astype("timedelta64[us]"), offsets, layout, order))

@@ -17,7 +17,7 @@ from .times import AmbiguousDates, parse_times
 from .zones import localize
 
 # %% auto #0
-__all__ = ['cell_text', 'as_text', 'is_blank', 'type_attributes']
+__all__ = ['MISSING', 'cell_text', 'as_text', 'is_blank', 'type_attributes']
 
 # %% ../../nbs/logs/values.ipynb #6169e8ba
 def cell_text(value: object) -> str | None:
@@ -47,9 +47,9 @@ def is_blank(column: pd.Series) -> NDArray[np.bool_]:
         blank = blank | (column == "") | column.str.isspace()
     return blank.to_numpy(bool)
 
-# %% ../../nbs/logs/values.ipynb #e5a0b881
-_MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "–", "?", "\\n"]
-_MISSING += ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "inf", "-inf", "infinity"]
+# %% ../../nbs/logs/values.ipynb #17b32c01
+MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "–", "?", "\\n"]
+MISSING += ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "inf", "-inf", "infinity"]
 _FLAGS = {"true": True, "false": False, "wahr": True, "falsch": False, "vrai": True, "faux": False}
 _CODE_NAME = r"(?i:^org:|resource$|(^|[\W_])(id|code|zip|postcode|key|no|nr)\.?$)|[a-z](Id|ID|Code)$"
 _UNIT = r"^[€$£¥] ?| ?([€$£¥%]|EUR|USD|GBP|CHF)$"
@@ -81,7 +81,7 @@ def _distinct(text: pd.Series) -> tuple[NDArray[np.intp], pd.Series]:
     codes, uniques = text.factorize()
     values = pd.Series(uniques, name=text.name).str.strip()
     values = values if values.str.isascii().all() else values.str.normalize("NFKC")
-    present = ~values.str.lower().isin(_MISSING).to_numpy()
+    present = ~values.str.lower().isin(MISSING).to_numpy()
     return np.r_[np.where(present, present.cumsum() - 1, -1), -1][codes], values[present]
 
 # %% ../../nbs/logs/values.ipynb #a8aa1877

@@ -68,9 +68,5 @@ def localize(times: WallTimes, zone: datetime.tzinfo, cases: pd.Series | None = 
                 f"Times that a clock change in {zone} skips or repeats may be an hour out: {len(rows):,}, "
                 f'such as {unclear.iloc[0]} in case "{cases.iloc[rows[0]]}".'
             )
-        offsets = [
-            zone.utcoffset(time.to_pydatetime().replace(fold=int(fold)))
-            for time, fold in zip(unclear, second, strict=True)
-        ]
-        moments[rows] = times.wall[rows] - np.array(offsets, "timedelta64[us]")
+        moments[rows] = pd.DatetimeIndex(unclear).tz_localize(zone, ~second, "shift_forward").tz_convert(None)
     return pd.DatetimeIndex(moments).tz_localize("UTC").tz_convert(zone)
