@@ -56,7 +56,7 @@ _NAMES = {
 }
 KEYWORDS = {CASE: "case", ACTIVITY: "activity", TIME: "timestamp", START: "start"}
 
-
+# %% ../../nbs/logs/columns.ipynb #db760413
 def _key(name: str) -> str:
     return "".join(letter for letter in unicodedata.normalize("NFKD", name).casefold() if letter.isalnum())
 
@@ -131,7 +131,7 @@ def _recognised(table: pd.DataFrame, role: str, roles: dict[str, str]) -> str | 
         raise PPMError(f"The {KEYWORDS[role]} could be any of {_listing(matches)}. Choose with {KEYWORDS[role]}=.")
     return matches[0] if matches else None
 
-
+# %% ../../nbs/logs/columns.ipynb #f8643423
 def _is_loose(name: str, role: str) -> bool:
     return bool(re.fullmatch(_NAMES[role][-1], _key(name)))
 

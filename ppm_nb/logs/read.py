@@ -112,7 +112,7 @@ def _in_order(log: pd.DataFrame) -> pd.DataFrame:
         return log
     return log.take(np.lexsort((pd.DatetimeIndex(times).asi8, log[CASE].factorize(sort=True)[0])))
 
-
+# %% ../../nbs/logs/read.ipynb #10d39d24
 @dataclass(frozen=True)
 class Reading:
     """A log, with how it was read."""

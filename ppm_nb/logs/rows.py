@@ -71,7 +71,7 @@ def _check_names(events: pd.DataFrame) -> None:
         if len(rounded := values[values.str.fullmatch(r"\d[.,]\d+E\+\d\d")]):
             warn(f"{noun} such as {rounded.iloc[0]} look rounded by a spreadsheet, which merges them. Export again.")
 
-
+# %% ../../nbs/logs/rows.ipynb #7fb6bd4e
 def sound_rows(
     events: pd.DataFrame,  # Case, activity, time and perhaps start, indexed by row number
     written: dict[str, pd.Series],  # The time and start columns as the source has them
