@@ -5,6 +5,10 @@ format:
     css: styles.css
     toc: true
     toc-depth: 2
+    grid:
+      sidebar-width: 280px
+      body-width: 940px
+      margin-width: 220px
     code-overflow: scroll
     html-math-method:
       method: katex

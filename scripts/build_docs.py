@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 import os
 import re
@@ -14,6 +15,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import nbdev.processors
 import nbdev.showdoc
 import yaml
 from fastcore.docments import docments
@@ -40,7 +42,11 @@ class ParameterTable:
 
     def _repr_markdown_(self):
         parameters = self._parameters()
-        comments = docments(self.symbol) if parameters else {}
+        comments = field_comments(self.name) | {
+            name: comment
+            for name, comment in (docments(self.symbol, args_kwargs=True) if parameters else {}).items()
+            if comment
+        }
         rows = [
             (f"`{item.name}`", _code(item.annotation), _code(item.default, repr), comments.get(item.name) or "")
             for item in parameters
@@ -58,7 +64,30 @@ class ParameterTable:
 
 
 def _code(value, show=str):
-    return "" if value is inspect.Parameter.empty else f"`{show(value)}`"
+    text = "" if value is inspect.Parameter.empty else show(value)
+    # nbdev links any known name in backticks, but a private one has no heading to link to.
+    return f"<code>{text}</code>" if text.startswith("_") else text and f"`{text}`"
+
+
+def field_comments(class_name):
+    """The comments beside a dataclass's fields, which `docments` cannot find for a class made in a notebook."""
+    pattern = re.compile(rf"^class {re.escape(class_name)}\b.*\n(?:(?: .*)?\n)*", re.MULTILINE)
+    found = (pattern.search(path.read_text(encoding="utf-8")) for path in (ROOT / "ppm_nb").rglob("*.py"))
+    body = next((match[0] for match in found if match), "")
+    return dict(re.findall(r"^    (\w+): .*  # (.+)$", body, re.MULTILINE))
+
+
+def fold_source(cell):
+    """Show a notebook's exported code folded, where nbdev would drop it, and leave out a chapter's imports."""
+    if cell.cell_type != "code" or not cell.source:
+        return
+    statements, exported = cell.parsed_() or [], cell.directives_.keys() & {"export", "exporti"}
+    only_imports = statements and all(isinstance(one, ast.Import | ast.ImportFrom) for one in statements)
+    if cell.directives_.keys() & {"hide", "default_exp"} or (only_imports and "import ppm_nb as" not in cell.source):
+        del cell["source"]
+    elif exported:
+        names = ", ".join(f"`{one.name}`" for one in statements if isinstance(one, ast.FunctionDef | ast.ClassDef))
+        cell.source = f'#| code-fold: true\n#| code-summary: "Source{" of " * bool(names)}{names}"\n{cell.source}'
 
 
 class Page(HTMLParser):
@@ -125,7 +154,7 @@ def main():
     shutil.rmtree(ROOT / "_proc", ignore_errors=True)  # nbdev's cache misses changes to other pages' names.
     fetch_katex(NBS / "assets" / "katex")
     # Set here and not in pyproject.toml, so that neither the package nor the notebooks need this script.
-    nbdev.showdoc.BasicMarkdownRenderer = ParameterTable
+    nbdev.showdoc.BasicMarkdownRenderer, nbdev.processors.rm_export = ParameterTable, fold_source
     nbdev_docs.__wrapped__(n_workers=0)
     faults = list(broken_links(SITE))
     footer = yaml.safe_load((ROOT / "_quarto.yml").read_text())["website"]["page-footer"]

@@ -175,3 +175,14 @@ def test_a_format_1_file_keeps_giving_its_values():
     steps = process.next_steps(make_log(a="Assess:0", b="Resolve:1"), "2024-01-03")
     assert steps["next_activity"].tolist() == expected["next_activity"]
     assert steps["probability"].tolist() == pytest.approx(expected["probability"], rel=1e-6)
+
+
+def test_open_waits_of_a_real_log_give_the_mean_that_it_later_shows(shared_logs):
+    log = ppm.load_dataset("hospital_billing")
+    starts = log.groupby(CASE)[TIME].transform("first")
+    as_of = log.drop_duplicates(CASE)[TIME].median()
+    later = ppm.transition_times(log[starts <= as_of], "NEW", "FIN").mean()
+    with pytest.warns(ppm.PPMWarning, match="stall.*'NEW'"):
+        summary = ppm.fit_process(log, ["BILLED", "DELETE"], as_of, only=[]).summary()
+    assert ppm.transition_times(log[log[TIME] <= as_of], "NEW", "FIN").mean() < 0.7 * later
+    assert summary.set_index(["source", "target"])["mean_days"]["NEW", "FIN"] == pytest.approx(later, rel=0.02)
