@@ -85,11 +85,16 @@ def _parser() -> argparse.ArgumentParser:
     for name in _COMMANDS.keys() - {"reproduce"}:
         _log_flags(commands[name])
     flag("forecast durations", "--as-of", "TIME", "read nothing after this moment (default: the last event)")
-    flag("forecast", "--deadline", "45d", "a duration from each case's start, or a column of durations or due dates")
+    flag(
+        "forecast backtest",
+        "--deadline",
+        "45d",
+        "a duration from each case's start, or a column of durations or due dates",
+    )
     flag("forecast", "--by", "DATE", "add each case's chance of being done by this date")
     flag("forecast", "--model", "FILE", "use a saved forecaster instead of training one")
     flag("forecast", "--save", "FILE", "save the trained forecaster")
-    flag("forecast", "--level", "SHARE", "the intervals' coverage (default: 0.8)", type=_share, default=0.8)
+    flag("forecast backtest", "--level", "SHARE", "the intervals' coverage (default: 0.8)", type=_share, default=0.8)
     flag("backtest", "--date", "DATE", "a date to forecast from; repeatable (default: three dates)", action="append")
     flag("evaluate", "--train-share", "SHARE", "of the log's span (default: 0.6)", type=_share, default=0.6)
     flag("evaluate", "--loss", "NAME", "mae (default), mse, mae_etd, mae_ptd or mae_mtd", default="mae")

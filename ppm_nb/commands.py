@@ -20,6 +20,7 @@ import ppm_nb as ppm
 from .core.errors import PPMError, warn
 from .core.files import check_writable
 from .core.output import check_table_path, printable, write_csv, write_table
+from .forecast.deadlines import days_allowed
 from .logs.columns import find_column
 from .logs.datasets import DATASETS, dataset_path
 from .logs.finished import ensure_marked
@@ -108,34 +109,45 @@ def _show(table: pd.DataFrame, out: str | None) -> None:
 def _forecaster(args: Namespace) -> ppm.Forecaster:
     if args.model is None:
         return ppm.Forecaster(end_activities=args.end, attributes=args.attribute, seed=args.seed)
-    if args.end or args.attribute:
-        raise PPMError("A saved --model keeps the --end and --attribute that it was trained with. Leave those out.")
     if not isinstance(model := ppm.load(args.model), ppm.Forecaster):
         raise PPMError(f"{args.model} holds a {type(model).__name__}. --model takes a file from forecast --save.")
+    for flag, given, kept in (("end", args.end, model.end_activities), ("attribute", args.attribute, model.attributes)):
+        if given and set(given) != set(kept or ()):
+            raise PPMError(f"{args.model} was not trained with that --{flag}. Leave the flag out, or train again.")
     return model
+
+
+def _check_questions(args: Namespace, log: pd.DataFrame) -> pd.Timestamp:
+    """The forecast's moment. A slip in --by or --deadline is refused here, before the training and not after it."""
+    known, moment = cut_log(log, args.as_of)
+    if args.by is not None and parse_moment(args.by, log, "by") < moment:
+        raise PPMError(f"--by {args.by} is before the forecast's date, {moment:%Y-%m-%d %H:%M}. Choose a later one.")
+    if args.deadline is not None:
+        days_allowed(known, args.deadline)
+    return moment
 
 
 def _forecast(args: Namespace) -> pd.DataFrame:
     log, open_cases = _read(args), _open_cases(args.open_cases)
-    if args.by is not None:
-        parse_moment(args.by, log, "by")
-    forecaster = _forecaster(args)
+    moment, forecaster = _check_questions(args, log), _forecaster(args)
     if args.model is None:
         forecaster.fit(log, as_of=args.as_of, open_cases=open_cases)
     warn(str(forecaster))
     if args.save is not None:
         ppm.save(forecaster, args.save)
     table = forecaster.forecast(log, args.as_of, args.deadline, args.by, args.level, open_cases=open_cases)
-    warn(f"{len(table):,} cases are open at {cut_log(log, args.as_of)[1]:%Y-%m-%d %H:%M}.")
+    warn(f"Open cases at {moment:%Y-%m-%d %H:%M}: {len(table):,}.")
     if args.by is not None:
         warn(f"Expected to finish by {args.by}: {table.attrs['expected_done_by']:,.0f}.")
     return table
 
-
+# %% ../nbs/commands.ipynb #e48652f7
 def _backtest(args: Namespace) -> pd.DataFrame:
-    log = _read(args)
-    forecaster = ppm.Forecaster(end_activities=args.end, attributes=args.attribute, seed=args.seed)
-    return ppm.backtest(_marked(args, log), forecaster, args.date).summary().reset_index()
+    log, forecaster = _marked(args, _read(args)), ppm.Forecaster(attributes=args.attribute, seed=args.seed)
+    result = ppm.backtest(log, forecaster, args.date, args.deadline, args.level)
+    dates = ", ".join(f"{date:%Y-%m-%d}" for date in result.cases["date"].unique())
+    warn(f"Means over {dates}, with {args.level:.0%} intervals. Errors and widths are in days.")
+    return result.summary().reset_index()
 
 
 def _evaluate(args: Namespace) -> pd.DataFrame:
@@ -159,14 +171,14 @@ def _durations(args: Namespace) -> pd.DataFrame:
     step = (args.source, args.target)
     if step.count(None) == 1 or (args.bayes and None in step):
         raise PPMError("Name the transition with both --from and --to. Run without either to list the transitions.")
-    log = _read(args)
-    if args.open_cases is not None:  # the list holds for the moment of --as-of
-        log = _marked(args, cut_log(log, args.as_of)[0])
+    log = _read(args) if args.end else _marked(args, _read(args))
     only = None if None in step else [step]
     process = ppm.fit_process(log, end_activities=args.end, as_of=args.as_of, only=only, seed=args.seed)
     if only is None:
+        warn(process.describe())
         return process.summary()
     mixture = process.mixture(*step)
+    warn(mixture.describe())
     if args.bayes:
         return ppm.sample_posterior(mixture, seed=args.seed).summary(args.level).reset_index(names="quantity")
     return mixture.summary().reset_index(names="component")

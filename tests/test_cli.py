@@ -57,12 +57,13 @@ def test_forecast_save_and_reuse(run, log):
     assert sorted(table["case"]) == [f"'{case}" for case in open_at(log, "2024-10-01")]
     assert table[["remaining_days", "p_late", "p_done_by"]].notna().all(axis=None)
     assert "Expected to finish by 2024-10-15" in first[2]
-    assert run(f"forecast log.csv --model model {options}")[1] == first[1]
+    assert run(f"forecast log.csv --model model --end Close {options}")[1] == first[1]
+    assert "not trained with that --end" in run("forecast log.csv --model model --end Test")[2]
     assert run(f"forecast log.csv --model model {options} --out result.xlsx")[:2] == (0, "")
-    assert sorted(pd.read_excel("result.xlsx")["case"]) == open_at(log, "2024-10-01")
+    assert sorted(pd.read_excel("result.xlsx", engine="openpyxl")["case"]) == open_at(log, "2024-10-01")
     with open("open.txt", "w") as file:
-        print(*open_at(log, "2024-10-01")[:3], sep="\n", file=file)
-    assert len(table_of(run(f"forecast log.csv --model model {options} --open-cases open.txt"))) == 3
+        print(*open_at(log, "2025")[:3], sep="\n", file=file)
+    assert len(table_of(run("forecast log.csv --model model --open-cases open.txt"))) == 3
 
 
 def test_evaluate(run):
@@ -71,8 +72,10 @@ def test_evaluate(run):
     assert (table["mae"] > 0).all()
 
 
-def test_backtest(run):
-    assert len(table_of(run("backtest log.csv --end Close --date 2024-08-01"))) >= 1
+def test_backtest(run, log):
+    table = table_of(run("backtest log.csv --end Close --date 2024-08-01"))
+    assert table["method"].tolist() == ["forecaster", "baseline"]
+    assert (table["open_cases"] == len(open_at(log, "2024-08-01"))).all()
 
 
 def test_durations(run):
@@ -146,7 +149,8 @@ def test_lists_of_open_cases(tmp_path, content, encoding):
     ],
 )
 def test_a_mistake_is_one_message_before_any_training(run, monkeypatch, tmp_path, command, words):
-    monkeypatch.setattr("torch.Tensor.backward", lambda *args, **options: pytest.fail("Training started"))
+    for training in ("ppm_nb.forecast.forecaster.learn", "torch.Tensor.backward"):
+        monkeypatch.setattr(training, lambda *args, **options: pytest.fail("Training started"))
     os.symlink("log.csv", "link.csv")
     os.link("log.csv", "hard.csv")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}

@@ -90,6 +90,11 @@ def test_unknown_columns_are_listed_with_the_options(read):
         read(*lines, case="patient", activity="patient")
 
 
+def test_an_unknown_header_is_found_under_a_title(read):
+    with pytest.raises(PPMError, match='are "Job", "Stage", "When", "Cost"'):
+        read("Jobs, 2024", "", "Job;Stage;When;Cost", *['a;"Go; on";20.05.2024;0,5'] * 3)
+
+
 def test_repeated_headers(read):
     log = read("case,activity,time,time,x,x", "a,Open,2024-05-20,2024-05-20,1,2")
     assert (log["x"][0], log["x.1"][0]) == (1, 2)

@@ -105,7 +105,15 @@ def _check_quotes(table: pd.DataFrame, separator: str) -> None:
         if len(cells := cells[whole & cells.str.contains(r"\d[-/.:]\d\d?[-/.:]\d|\d:\d\d")]):
             warn(f'A stray quote in column "{name}" of row {cells.index[0]} seems to swallow later rows. Remove it.')
 
-# %% ../../nbs/logs/sources.ipynb #1aabf560
+# %% ../../nbs/logs/sources.ipynb #86fd12e0
+def _header_line(lines: Sequence[str], given: Mapping[str, str]) -> int:
+    mark = max("\t;|,", key=lambda mark: sum(line.count(mark) > 1 for line in lines))
+    top = _header_row([next(csv.reader([line[: 2**16]], delimiter=mark)) for line in lines], given)
+    while top and lines[top - 1].count('"') % 2 and re.match(r'[^"]+"[,;\t|]', lines[top]):
+        top -= 1  # the header began earlier, with a line break in one of its cells
+    return top
+
+
 def _dialect(lines: Sequence[str]) -> dict[str, Any]:
     """The `csv` module's options for these lines, of which the first is the header."""
     import clevercsv
@@ -173,9 +181,7 @@ def read_text(data: bytes, given: Mapping[str, str], encoding: str | None = None
     lines = io.StringIO(text[: 2**20], newline="").readlines()[:_TOP]
     if not "".join(lines).strip():
         raise PPMError("It is empty.")
-    top = _header_row([re.split(r"[,;\t|]", line) for line in lines], given)
-    while top and lines[top - 1].count('"') % 2 and re.match(r'[^"]+"[,;\t|]', lines[top]):
-        top -= 1  # the header began earlier, with a line break in one of its cells
+    top = _header_line(lines, given)
     dialect = _dialect(lines[top : top + 100])
     separator, quote = dialect["delimiter"], dialect["quotechar"]
     try:
