@@ -17,7 +17,7 @@ from ..core.storage import storable
 from ..logs.table import ACTIVITY, START, TIME, case_bounds, event_days
 
 # %% auto #0
-__all__ = ['OWN_CODES', 'OWN_NUMBERS', 'Encoded', 'Features', 'fit_features']
+__all__ = ['OWN_CODES', 'OWN_NUMBERS', 'Encoded', 'Features', 'fit_features', 'describe_attributes']
 
 # %% ../../nbs/remaining/features.ipynb #84d9bca2
 def _clock_numbers(log: pd.DataFrame, wall: pd.Series) -> NDArray[np.float32]:
@@ -109,7 +109,7 @@ class Features:
         bounds, wall = case_bounds(log), log[TIME].dt.tz_convert(self.last_event.tz).dt.tz_localize(None)
         first = np.repeat(bounds[:-1], np.diff(bounds))
         codes = np.empty((len(log), 2 + len(self.labels)), np.int32)
-        codes[:, 0], codes[:, 1], offset = 1 + wall.dt.weekday, 8 + wall.dt.hour, 32
+        codes[:, 0], codes[:, 1], offset = 1 + wall.dt.day_of_week, 8 + wall.dt.hour, 32
         for place, (name, known) in enumerate(self.labels.items(), start=2):
             found, labels = _as_labels(_latest(log, name, first))
             index = pd.Index(known, dtype=str).get_indexer(labels)
@@ -142,3 +142,10 @@ def fit_features(log: pd.DataFrame, attributes: list[str]) -> Features:
     center, spread = clock.mean(axis=0, dtype=np.float64), clock.std(axis=0, dtype=np.float64)
     scale = np.where(spread > 1e-6, spread, np.inf)  # What never varied in training is ignored.
     return Features(labels, knots, center.astype(np.float32), scale.astype(np.float32), log[TIME].max())
+
+# %% ../../nbs/remaining/features.ipynb #9a615134
+def describe_attributes(features: Features, left_out: dict[str, str]) -> str:
+    """Which attributes are used, and why each other one is not."""
+    used = [name for name in (*features.labels, *features.knots) if name != ACTIVITY]
+    reasons = [f"Left out {name!r}: it {reason}." for name, reason in left_out.items()]
+    return "\n".join([f"Attributes used: {', '.join(used) or 'none'}.", *reasons])

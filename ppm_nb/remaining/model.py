@@ -5,7 +5,7 @@
 # %% ../../nbs/remaining/model.ipynb #e3e5c2ba
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
@@ -13,137 +13,50 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 import torch
-from numpy.typing import NDArray
-from torch import Tensor, nn
 
 from ..core.errors import PPMError
 from ..core.storage import storable
 from ..logs.attributes import screen_attributes
 from ..logs.finished import ensure_marked
 from ..logs.read import LogSource, as_log
-from ..logs.table import case_bounds, event_days
-from .features import Features, fit_features
-from .losses import LossFunction, TemporalLoss, weighted_mean
-from .network import Batch, Encoder, Settings, Traces, head
+from ..logs.table import case_bounds
+from .features import Features, describe_attributes, fit_features
+from .losses import LossFunction, TemporalLoss
+from .network import Settings, Traces
+from .regression import Examples, Regressor, anchors_of, cases_in_order, train
 from .targets import Medians, fit_medians, scored_prefixes
-from .training import Trainer, Weights, best_device, restored, seeded, weights_of
+from .training import Weights, best_device, restored, seeded
 
 # %% auto #0
 __all__ = ['RemainingTimeLSTM']
 
-# %% ../../nbs/remaining/model.ipynb #d399ddf7
-class _Regressor(nn.Module):
-    def __init__(self, sizes: tuple[int, int], settings: Settings) -> None:
-        super().__init__()
-        self.encoder = Encoder(sizes, settings)
-        self.reads = settings.cells if settings.plain else self.encoder.width
-        self.head = nn.Linear(self.reads, 1) if settings.plain else head(self.reads, settings.cells, 1)
-
-    def forward(self, batch: Batch, anchors: Tensor) -> Tensor:
-        median, spread = anchors.index_select(0, batch.rows).unbind(1)
-        output: Tensor = self.head(self.encoder(batch)[:, : self.reads])
-        return median + spread * output[:, 0]
-
-
-def _anchors(medians: Medians, log: pd.DataFrame, settings: Settings) -> NDArray[np.float64]:
-    if settings.plain or (settings.X or {}).get("nobase"):
-        return np.tile([medians.median, medians.spread], (len(log), 1))
-    return medians.lookup(log).to_numpy()
-
-# %% ../../nbs/remaining/model.ipynb #bb50a6c5
-class _Task:
-    """A log's finished cases, ready for training."""
-
-    def __init__(self, model: RemainingTimeLSTM, log: pd.DataFrame, prefixes: pd.DataFrame) -> None:
-        assert model.features and model.medians
-        first, last = case_bounds(log)[:-1], prefixes.drop_duplicates("case", keep="last")
-        lengths = np.zeros_like(first)
-        lengths[last.case] = last.index - first[last.case] + 1
-        self.traces = Traces(model.features.encode(log), first, lengths, best_device())
-        self.anchors = self.traces.tensor(_anchors(model.medians, log, model.settings))
-        truth = np.zeros((len(log), 3))
-        truth[prefixes.index] = prefixes[["remaining", "step", "trace_length"]]
-        self.truth, self.gaps = self.traces.tensor(truth), lengths.sum() > len(prefixes)
-        self.loss = TemporalLoss(model.loss).terms if isinstance(model.loss, str) else model.loss
-        self.weighting, self.size = model.weighting, model.settings.batch_size
-
-    def batch_loss(self, network: _Regressor, batch: Batch) -> Tensor:
-        prediction, truth = network(batch, self.anchors), self.truth.index_select(0, batch.rows)
-        if self.gaps:  # A reopened case has unscored events in its middle.
-            prediction, truth = prediction[truth[:, 1] > 0], truth[truth[:, 1] > 0]
-        target, step, trace_length = truth.unbind(1)
-        loss = (self.loss.terms if isinstance(self.loss, TemporalLoss) else self.loss)(
-            prediction, target, step, trace_length
-        )
-        return weighted_mean(loss, step, trace_length, self.weighting) if loss.ndim else loss
-
-    def losses(self, network: _Regressor, cases: NDArray[np.int64]) -> Iterator[Tensor]:
-        return (self.batch_loss(network, batch) for batch in self.traces.batches(cases, self.size))
-
-    def mean_loss(self, network: _Regressor, cases: NDArray[np.int64]) -> float:
-        batches = list(self.traces.batches(cases, 4096))
-        counts = [batch.sizes[0] if self.weighting == "case" else len(batch.rows) for batch in batches]
-        return float(
-            np.average(torch.stack([self.batch_loss(network, batch) for batch in batches]).tolist(), weights=counts)
-        )
-
-# %% ../../nbs/remaining/model.ipynb #83158dd3
-def _recency(count: int, X: Any) -> NDArray[np.float64]:
-    half = max(X.get("half", 0.25) * count, X.get("least", 300))
-    weights = 0.5 ** (np.arange(count)[::-1] / half)
-    return weights / weights.sum()
+# %% ../../nbs/remaining/model.ipynb #2a23a518
+def _predict(model: RemainingTimeLSTM, log: pd.DataFrame) -> pd.Series:
+    if model.features is None or model.medians is None:
+        raise PPMError("This model has not been trained. Call fit(log) first.")
+    bounds, days = case_bounds(log), torch.zeros(len(log), device=best_device())
+    traces = Traces(model.features.encode(log), bounds[:-1], np.diff(bounds), best_device())
+    anchors = traces.tensor(anchors_of(log, model.medians, model.settings))
+    networks = [restored(partial(Regressor, model.features.sizes, model.settings), kept) for kept in model.networks]
+    with torch.no_grad():
+        for batch in traces.batches(np.argsort(traces.lengths), 4096):
+            days[batch.rows] = torch.stack([network(batch, anchors) for network in networks]).mean(0)
+    return pd.Series(days.clamp(min=0).cpu().numpy(), log.index, float, "remaining_days")
 
 
-def _in_time_order(log: pd.DataFrame, prefixes: pd.DataFrame, settings: Settings) -> NDArray[np.int64]:
-    last, days = prefixes.drop_duplicates("case", keep="last"), event_days(log)
-    start, end = days[case_bounds(log)[last.case]], days[last.index] + last.remaining.to_numpy()
-    orders = [np.argsort(moments, kind="stable") for moments in (start, end)]
-    late = slice(int(0.8 * len(last)), None)
-    skew = [abs(np.log(((end - start)[order][late].mean() + 1e-9) / ((end - start).mean() + 1e-9))) for order in orders]
-    return last.case.to_numpy()[orders[0 if settings.plain else np.argmin(skew)]]
-
-
-def _train(
-    task: _Task, network: _Regressor, cases: NDArray[np.int64], settings: Settings, rng: np.random.Generator, label: str
-) -> tuple[Weights, pd.DataFrame]:
-    X = settings.X or {}
-    trainer, cut = Trainer(network, settings), int(0.8 * len(cases))
-    if settings.plain:
-        history = trainer.fit(
-            lambda net: task.losses(net, rng.permutation(cases[:cut])),
-            partial(task.mean_loss, cases=cases[cut:]),
-            label,
-        )
-        return weights_of(network), history
-    per_case = task.traces.lengths[cases].mean()
-    count = int(np.clip(len(cases) * per_case, 4000, X.get("cap", 40000)) / per_case) + 1
-
-    def draw(pool, weights, count):
-        marks = (rng.random() + np.arange(count)) / count
-        return rng.permutation(
-            pool[np.minimum(np.searchsorted(np.cumsum(weights / weights.sum()), marks), len(pool) - 1)]
-        )
-
-    weights = _recency(len(cases), X)
-    if X.get("val", "random") == "random":
-        held = np.zeros(len(cases), bool)
-        held[rng.permutation(len(cases))[: max(1, int(0.15 * len(cases)))]] = True
-        check = draw(cases[held], weights[held], min(count // 2, 3 * held.sum()))
-        history = trainer.fit(
-            lambda net: task.losses(net, draw(cases[~held], weights[~held], count)),
-            partial(task.mean_loss, cases=check),
-            label,
-        )
-    else:
-        check = rng.permutation(cases[cut:])[: count // 2]
-        history = trainer.fit(
-            lambda net: task.losses(net, draw(cases[:cut], _recency(cut, X), count)),
-            partial(task.mean_loss, cases=check),
-            label,
-        )
-        for _ in range(max(1, round(X.get("refit", 0.5) * (history.validation_loss.idxmin() + 1)))):
-            trainer.epoch(lambda net: task.losses(net, draw(cases, weights, count)))
-    return weights_of(trainer.average), history
+def _fit(model: RemainingTimeLSTM, log: pd.DataFrame) -> None:
+    prefixes, settings = scored_prefixes(log), model.settings
+    if len(cases := cases_in_order(log, prefixes, settings)) < 5:
+        raise PPMError(f"Only {len(cases)} cases have finished after two or more events. Training needs at least 5.")
+    used, left_out = screen_attributes(log, model.attributes)
+    features, medians = fit_features(log, used), fit_medians(log, prefixes)
+    anchors = anchors_of(log, medians, settings)
+    examples = Examples(log, prefixes, features.encode(log), anchors, model.loss, model.weighting)
+    with seeded(model.seed) as rng:
+        networks = (Regressor(features.sizes, settings).to(best_device()) for _ in range(settings.members))
+        weights, histories = zip(*(train(examples, network, cases, settings, rng) for network in networks), strict=True)
+    model.features, model.medians, model.left_out, model.networks = features, medians, left_out, list(weights)
+    model.history = pd.concat([part.assign(member=number) for number, part in enumerate(histories)], ignore_index=True)
 
 # %% ../../nbs/remaining/model.ipynb #a73281ec
 @storable
@@ -153,7 +66,7 @@ class RemainingTimeLSTM:
 
     loss: str | LossFunction
     weighting: str
-    attributes: list[str] | None
+    attributes: Sequence[str] | None
     seed: int
     settings: Settings
     features: Features | None
@@ -172,7 +85,7 @@ class RemainingTimeLSTM:
     ) -> None:
         TemporalLoss(loss if isinstance(loss, str) else "mae", weighting=weighting)  # Refuses unknown names.
         self.loss, self.weighting, self.seed, self.settings = loss, weighting, seed, Settings(**settings)
-        self.attributes = None if attributes is None else list(attributes)
+        self.attributes = attributes if attributes is None or isinstance(attributes, str) else list(attributes)
         self.features, self.medians, self.left_out, self.networks, self.history = None, None, {}, [], pd.DataFrame()
 
     @classmethod
@@ -183,38 +96,19 @@ class RemainingTimeLSTM:
         return cls(loss, "case", None, seed, cells=cells, **recipe | settings)
 
     def fit(self, log: LogSource) -> Self:
-        log = ensure_marked(as_log(log))
-        prefixes = scored_prefixes(log)
-        cases = _in_time_order(log, prefixes, self.settings)
-        used, self.left_out = screen_attributes(log, self.attributes)
-        self.features, self.medians = fit_features(log, used), fit_medians(log, prefixes)
-        task, results = _Task(self, log, prefixes), []
-        with seeded(self.seed) as rng:
-            for member in range(self.settings.members):
-                network = _Regressor(self.features.sizes, self.settings).to(best_device())
-                results.append(
-                    _train(task, network, cases, self.settings, rng, f"Network {member + 1} of {self.settings.members}")
-                )
-        self.networks = [weights for weights, _ in results]
-        self.history = pd.concat(
-            [history.assign(member=m) for m, (_, history) in enumerate(results)], ignore_index=True
-        )
+        """Learn from the log's finished cases."""
+        _fit(self, ensure_marked(log))
         return self
 
     def predict(self, log: LogSource) -> pd.Series:
-        if self.features is None or self.medians is None:
-            raise PPMError("This model has not been trained. Call fit(log) first.")
-        events = as_log(log)
-        bounds, total = case_bounds(events), torch.zeros(len(events), device=best_device())
-        traces = Traces(self.features.encode(events), bounds[:-1], np.diff(bounds), best_device())
-        anchors = traces.tensor(_anchors(self.medians, events, self.settings))
-        networks = [restored(partial(_Regressor, self.features.sizes, self.settings), w) for w in self.networks]
-        with torch.no_grad():
-            for batch in traces.batches(np.argsort(traces.lengths), 4096):
-                total[batch.rows] = torch.stack([network(batch, anchors) for network in networks]).mean(0)
-        days = pd.Series(total.clamp(min=0).cpu().numpy(), events.index, float, "remaining_days")
+        """The days remaining after each event, on the index of the log that was passed."""
+        days = _predict(self, as_log(log))
+        if isinstance(log, pd.DataFrame):
+            return days.reindex(range(len(log))).set_axis(log.index)
+        return days.reset_index(drop=True)
+
+    def __repr__(self) -> str:
+        call = f"RemainingTimeLSTM(loss={self.loss!r}, weighting={self.weighting!r}, seed={self.seed})"
         return (
-            days.reindex(range(len(log))).set_axis(log.index)
-            if isinstance(log, pd.DataFrame)
-            else days.reset_index(drop=True)
+            f"{call}\n{describe_attributes(self.features, self.left_out)}" if self.features else f"{call}, not trained"
         )

@@ -37,8 +37,7 @@ class Settings:
     max_epochs: int = 60  # The most epochs to train for
     patience: int = 4  # Epochs without a better validation loss before training stops
     members: int = 3  # Networks whose predictions are averaged
-    plain: bool = False  # The paper's recipe: a linear output, whole passes, and no refinement
-    X: Any = None
+    plain: bool = False  # The paper's recipe: a linear output, whole passes, raw weights and no refit
 
     def __post_init__(self) -> None:
         for name in ("cells", "learning_rate", "batch_size", "max_epochs", "patience", "members"):

@@ -35,7 +35,11 @@ def seeded(seed: int) -> Iterator[np.random.Generator]:
     """Seed torch inside the block only, and give a NumPy generator from the same seed."""
     with torch.random.fork_rng([torch.cuda.current_device()] if torch.cuda.is_available() else []):
         torch.manual_seed(seed)
-        yield np.random.default_rng(seed)
+        torch.set_flush_denormal(True)  # Adam's averages for rare categories decay into numbers that CPUs crawl on.
+        try:
+            yield np.random.default_rng(seed)
+        finally:
+            torch.set_flush_denormal(False)
 
 # %% ../../nbs/remaining/training.ipynb #67649ef4
 Weights: TypeAlias = dict[str, NDArray[np.float32]]
@@ -69,9 +73,7 @@ class Trainer:
     def __init__(self, network: nn.Module, settings: Settings) -> None:
         self.network, self.settings, self.steps = network, settings, 0
         self.average = network if settings.plain else copy.deepcopy(network).requires_grad_(False)
-        self.optimizer = torch.optim.AdamW(
-            network.parameters(), settings.learning_rate, weight_decay=(settings.X or {}).get("wd", 0), fused=True
-        )
+        self.optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
 
     def epoch(self, losses: Callable[[Any], Iterable[Tensor]]) -> float:
         """Take a step on each loss that `losses(network)` yields, and return their mean."""
@@ -88,17 +90,20 @@ class Trainer:
         return float(torch.stack(seen).mean())
 
     def fit(
-        self, losses: Callable[[Any], Iterable[Tensor]], validate: Callable[[Any], float], label: str
+        self, losses: Callable[[Any], Iterable[Tensor]], validate: Callable[[Any], dict[str, float]], label: str
     ) -> pd.DataFrame:
-        """Train until validation stops improving, and restore the best weights. Returns a row per epoch."""
-        rows: list[tuple[int, float, float, float]] = []
+        """Train until `validate`'s "loss" stops falling, and restore the best weights. Returns a row per epoch."""
+        rows = []
         best_loss, best_epoch, best = np.inf, 0, None
         with tqdm(range(1, self.settings.max_epochs + 1), label, unit="epoch", leave=False, disable=None) as progress:
             for epoch in progress:
                 started, train_loss = time.perf_counter(), self.epoch(losses)
                 with torch.no_grad():
-                    loss = validate(self.average.eval())
-                rows.append((epoch, train_loss, loss, time.perf_counter() - started))
+                    measures = {f"validation_{name}": value for name, value in validate(self.average.eval()).items()}
+                rows.append(
+                    {"epoch": epoch, "train_loss": train_loss, **measures, "seconds": time.perf_counter() - started}
+                )
+                loss = measures["validation_loss"]
                 progress.set_postfix(validation=f"{loss:.4g}", refresh=False)
                 if loss < best_loss:
                     best_loss, best_epoch, best = loss, epoch, copy.deepcopy(self.average.state_dict())
@@ -108,4 +113,4 @@ class Trainer:
             raise PPMError("The loss was never a finite number. Check the loss function, or lower learning_rate.")
         self.network.load_state_dict(best)
         self.average.load_state_dict(best)
-        return pd.DataFrame(rows, columns=["epoch", "train_loss", "validation_loss", "seconds"])
+        return pd.DataFrame(rows)
