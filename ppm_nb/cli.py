@@ -138,9 +138,9 @@ def _run(args: argparse.Namespace) -> int:
     said: set[str] = set()
 
     def say(message: object, *details: object, **more: object) -> None:
-        if (text := printable(_with_flags(str(message)))) not in said:
-            said.add(text)
-            print(text, file=sys.stderr)
+        lines = [line for line in printable(_with_flags(str(message))).splitlines() if line not in said]
+        said.update(line for line in lines if line[:1].strip())  # indented lines may rightly repeat
+        sys.stderr.writelines(f"{line}\n" for line in lines)
 
     with warnings.catch_warnings(action="always", category=PPMWarning):
         warnings.showwarning = say

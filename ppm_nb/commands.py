@@ -37,6 +37,8 @@ def _source(args: Namespace) -> tuple[LogSource, dict[str, Any]]:
     """The log's source, and `read_log`'s options for it."""
     names = ("case", "activity", "timestamp", "start", "timezone", "dayfirst", "encoding")
     options = {name: getattr(args, name) for name in names}
+    if args.log.isidentifier() and not os.path.exists(args.log) and args.log not in ("demo", *DATASETS):
+        raise PPMError(f"{args.log} is not a file, demo or a public log ({', '.join(DATASETS)}).")
     if os.path.isfile(args.log) or args.log not in ("demo", *DATASETS):
         return args.log, options
     if args.log == "demo":
@@ -54,7 +56,7 @@ def _open_cases(file: str | None) -> list[str] | None:
     """The ids in a list with one on each line, or in the case column of a table."""
     if file is None:
         return None
-    path = Path(file).expanduser()
+    path = Path(os.path.expanduser(file))
     try:
         lines = [] if path.suffix in (".xlsx", ".parquet") else read_lines(path)
         if path.suffix not in (".xlsx", ".parquet") and not (

@@ -119,6 +119,8 @@ def test_lists_of_open_cases(tmp_path, content, encoding):
         ("", "COMMAND"),
         ("forecast", "LOG"),
         ("forecast absent.csv", "absent.csv"),
+        ("forecast ~$log.xlsx", "No such file"),
+        ("forecast helpdsk", "helpdesk"),
         ("forecast log.csv --case Ticket", '--case "Ticket"'),
         ("forecast log.csv --end Closed", "Did you mean 'Close'"),
         ("forecast log.csv --end Close --open-cases open.txt", "not allowed with"),

@@ -50,7 +50,7 @@ def _from_objects(source: Any) -> pd.DataFrame:
 
 def _sheet(source: LogSource, given: Mapping[str, str], encoding: str | None) -> Sheet:
     if isinstance(source, str | os.PathLike):
-        return read_file(Path(source).expanduser(), given, encoding)
+        return read_file(Path(os.path.expanduser(source)), given, encoding)
     frame = source if isinstance(source, pd.DataFrame) else _from_objects(source)
     return Sheet(from_frame(frame), type(source).__name__, typed=True)
 
