@@ -4,6 +4,8 @@ website:
     contents:
       - section: Guides
         contents:
+          - guides/own_log.ipynb
+          - guides/slow_step.ipynb
           - guides/pm4py.ipynb
           - guides/cluster.ipynb
       - section: Components
@@ -36,9 +38,11 @@ website:
               - remaining/network.ipynb
               - remaining/losses.ipynb
               - remaining/training.ipynb
+              - remaining/regression.ipynb
               - remaining/model.ipynb
               - remaining/evaluation.ipynb
               - remaining/benchmark.ipynb
+              - remaining/plots.ipynb
           - section: Durations
             contents:
               - durations/times.ipynb
@@ -66,7 +70,12 @@ website:
               - forecast/curves.ipynb
               - forecast/life_table.ipynb
               - forecast/hazard.ipynb
+              - forecast/checking.ipynb
               - forecast/outlook.ipynb
+              - forecast/deadlines.ipynb
+              - forecast/forecaster.ipynb
+              - forecast/replay.ipynb
+              - forecast/plots.ipynb
           - section: Process model
             contents:
               - forecast/routing.ipynb

@@ -132,6 +132,6 @@ def change_delay(
     return WhatIf(
         table,
         f"The delay of {amount(old, 'days')} becomes {amount(delay, 'days')}, for the "
-        f"{steps['case'][moved].nunique() / n_cases:.0%} of cases that meet it. "
+        f"{steps['case'][moved].nunique() / n_cases:.0%} of cases that meet it.\n"
         "This assumes that the rest stays the same: the routes, the other waits, and the work after the delay.",
     )

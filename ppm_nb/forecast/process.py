@@ -66,6 +66,14 @@ def _marked(
     return cut_log(marked, as_of)
 
 
+def _waiting(log: LogSource, end_activities: list[str] | None, as_of: Moment | None) -> pd.DataFrame:
+    log = as_log(log)
+    if end_activities and ENDS not in log:  # An export of open cases alone need not hold an end activity.
+        log = log.assign(**{ENDS: log[ACTIVITY].isin(end_activities)})
+    table = visits(*_marked(log, None, as_of), past_ends=True)
+    return table[table["open"]]
+
+
 def _in_words(model: ProcessModel) -> str:
     table = model.summary()
     total, fixed = table["days_per_case"].sum(), table["share"] @ table["fixed_share"]
@@ -110,11 +118,8 @@ class ProcessModel:
         as_of: Moment | None = None,  # Today; by default the log's last event
     ) -> pd.DataFrame:  # A row per open case and likely next activity; none is named where the case may have stalled
         """What each open case will do next, and `p_this_long`, the share of such waits that last as long as its own."""
-        log = as_log(log)
-        if self.end_activities and ENDS not in log:
-            log = log.assign(**{ENDS: log[ACTIVITY].isin(self.end_activities)})
-        table = visits(*_marked(log, None, as_of), past_ends=True)
-        return flow.next_steps(table[table["open"]], self.activities, self.transitions, self.mixtures)
+        waiting = _waiting(log, self.end_activities, as_of)
+        return flow.next_steps(waiting, self.activities, self.transitions, self.mixtures)
 
     def what_if(
         self,
