@@ -26,6 +26,7 @@ class Cells:
     upper: Integers  # Likewise; one past the last means infinity
     counts: Floats
     closed: int
+    blur: Floats  # Each closed cell's width, or zero if it is one rounding interval or one spike
     unit: float  # The median duration, in the unit of the data
     finest: float  # A time too short for the data to show
     slowest: float  # A time too long for the data to show
@@ -101,7 +102,9 @@ class Binner:
         self.unit = float(values[np.searchsorted(self.running[1:], self.running[-1] / 2)])
         self.progress, self.spikes = _progress(values, weights) if len(values) > 1 else values[:0], _spikes(weights)
         waited = values @ weights + sample.censored_values @ sample.censored_weights
-        self.slowest = 3 * max(values[-1], *sample.censored_values[-1:], waited / self.running[-1], sample.resolution)
+        self.slowest = max(
+            values[-1], *3 * sample.censored_values[-1:], 5 * waited / self.running[-1], sample.resolution
+        )
 
     def cells(
         self,
@@ -125,4 +128,6 @@ class Binner:
         lower, upper = np.delete(where, closed), np.append(where[1 : closed + 1], np.full(len(waits), len(points)))
         narrowest = step or np.diff(edges)[counts > 0].min()
         finest, slowest = _trimmed([narrowest / 50 / self.unit, self.slowest / self.unit])
-        return Cells(points, lower, upper, np.append(counts, waiting), closed, self.unit, finest, slowest)
+        blur = np.where(np.diff(edges) > 1.01 * step, np.diff(points[where[: closed + 1]]), 0.0)
+        blur[np.searchsorted(edges, values[self.spikes]) - 1] = 0.0
+        return Cells(points, lower, upper, np.append(counts, waiting), closed, blur, self.unit, finest, slowest)

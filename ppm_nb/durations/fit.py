@@ -11,15 +11,15 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.errors import PPMError
+from ..core.errors import PPMError, warn
 from .binning import Binner
 from .em import plain_part, quantile_start, run_em, tabulate
 from .kernel import Floats
-from .likelihood import Draft, Objective, as_phases
+from .likelihood import FLOOR, Draft, Objective, as_phases
 from .mixture import SDPHMM
 from .moves import Limits
 from .priors import Prior
-from .sample import make_sample
+from .sample import Sample, make_sample
 from .scoring import improve
 from .search import search
 
@@ -45,13 +45,26 @@ def _centre_spikes(objective: Objective, draft: Draft, limits: Limits) -> Draft:
     edges = objective.cells.edges
     for k, part in enumerate(draft.parts):
         cell = int(part.chances[: objective.cells.closed].argmax())
-        if part.chances[cell] > 0.8:
+        if part.chances[cell] > 0.8 and not objective.cells.blur[cell]:
             middle, width = (edges[cell] + edges[cell + 1]) / 2, edges[cell + 1] - edges[cell]
             spike = plain_part(objective, middle, width / 50, limits.phases[0])
             rival = improve(objective, Draft(draft.weights, [*draft.parts[:k], spike, *draft.parts[k + 1 :]]), [])
-            if width < 55 * objective.cells.finest and objective.score(rival) > objective.score(draft) - 2:
+            if objective.score(rival) > objective.score(draft) - 2:
                 draft = rival
     return draft
+
+# %% ../../nbs/durations/fit.ipynb #2fa28fe9
+def _warn_if_doubtful(sample: Sample, objective: Objective, draft: Draft) -> None:
+    if sample.positive < 2 and len(sample.values) > 20:
+        warn(
+            f"The weights add up to {sample.positive:.3g}, so the fit is as plain as one to that many cases. "
+            "weights= counts cases: scale it to add up to their number."
+        )
+    if lost := objective.cells.counts[draft.chances() < 2 * FLOOR].sum():
+        warn(
+            f"The fit leaves out {lost:g} of the durations, which lie too far from all of its components. "
+            "Check them, or raise n_components=."
+        )
 
 # %% ../../nbs/durations/fit.ipynb #095d9c85
 def fit_sdphmm(
@@ -87,6 +100,7 @@ def fit_sdphmm(
     steps += search(coarse, steps[-1][2], limits, np.random.default_rng(seed))
     fine = Objective(binner.cells(1024, landmarks(steps[-1][2], 30)), prior)
     draft = _centre_spikes(fine, improve(fine, fine.adopt(steps[-1][2]), None, 50, 0.003), limits)
+    _warn_if_doubtful(sample, fine, draft)
     atom = sample.zeros / (sample.zeros + sample.positive)
     return SDPHMM(
         weights=(draft.weights * (1 - atom)).tolist(),

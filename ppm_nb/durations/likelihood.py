@@ -86,11 +86,11 @@ def cell_chances(
 
 @njit(cache=True, error_model="numpy")
 def log_prior(theta: Floats, n: int, hyper: Floats) -> float:
-    """One component's log prior density for its delay and rates, up to a constant."""
+    """One component's log prior density for its delay and the logarithms of its rates, up to a constant."""
     total, log_rate = -0.5 * ((theta[0] - hyper[0]) / hyper[1]) ** 2, 0.0
     for j in range(n):
         log_rate += theta[1 if j == 0 else n + 1 - j]
-        total += (hyper[2] - 1) * log_rate - hyper[3] * math.exp(log_rate)
+        total += hyper[2] * log_rate - hyper[3] * math.exp(log_rate)
     return float(total)
 
 # %% ../../nbs/durations/likelihood.ipynb #ba22edbc
@@ -192,7 +192,10 @@ class Objective:
     def hyper(self, draft: Draft) -> Floats:
         """The parameters of each component's prior."""
         delays, phases, cells = [part.theta[0] for part in draft.parts], [part.n for part in draft.parts], self.cells
-        return hyperparameters(self.prior, delays, phases, cells.unit, cells.slowest / 3, cells.finest)
+        held = np.array([part.chances for part in draft.parts])[:, : cells.closed] * (cells.counts[: cells.closed] > 0)
+        blur = np.where(held >= 0.1 * held.max(axis=1, keepdims=True), cells.blur, np.inf).min(axis=1)
+        finest = np.maximum(blur / 20, cells.finest).tolist()  # No component should hide inside a wide cell.
+        return hyperparameters(self.prior, delays, phases, cells.unit, cells.slowest, finest)
 
     def log_likelihood(self, draft: Draft) -> float:
         """The log-probability of the cells' counts."""

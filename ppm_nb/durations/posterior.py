@@ -45,7 +45,8 @@ def _target(mixture: SDPHMM) -> Target:
         parts.append(rough.part(theta, phases.n_phases))
     draft = Draft(np.divide(mixture.weights, sum(mixture.weights)), parts)
     objective = Objective(binner.cells(size, landmarks(draft, 8)), mixture.prior, mixture.sharpness)
-    return Target(objective, objective.adopt(draft), objective.hyper(draft))
+    draft = objective.adopt(draft)
+    return Target(objective, draft, objective.hyper(draft))
 
 # %% ../../nbs/durations/posterior.ipynb #c32be435
 def _draws(target: Target, chain: Floats, stride: int, atom: Floats) -> pd.DataFrame:

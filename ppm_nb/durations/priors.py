@@ -34,7 +34,7 @@ class Prior:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "delay", tuple(as_numbers(np.atleast_1d(self.delay), "prior's delays").tolist()))
-        for name, least in {"delay_sd": 0, "work": 0, "work_strength": 1}.items():
+        for name, least in {"delay_sd": 0, "work": 0, "work_strength": 0}.items():
             value = getattr(self, name)
             if value is not None and not (isinstance(value, Real) and least < value < np.inf):
                 raise PPMError(f"The prior's {name}= must be a number above {least}, not {value!r}.")
@@ -45,10 +45,10 @@ class Prior:
 
 # %% ../../nbs/durations/priors.ipynb #3aff5b2c
 def hyperparameters(
-    prior: Prior, delays: Sequence[float], n_phases: Sequence[int], unit: float, longest: float, finest: float
+    prior: Prior, delays: Sequence[float], n_phases: Sequence[int], unit: float, longest: float, finest: Sequence[float]
 ) -> Floats:
     """A row for each component. All times are in `unit`s, except those of the prior itself."""
-    rows = np.tile([0.0, 2 * longest, 0.1, finest], (len(delays), 1))
+    rows = np.array([[0.0, 2 * longest, 0.01, detail] for detail in finest])
     stated, chosen = np.atleast_1d(prior.delay) / unit, np.arange(len(delays))
     if len(stated):
         spread = np.where(stated > 0, stated, 1.0) / 10
@@ -58,5 +58,5 @@ def hyperparameters(
         rows[chosen, 0], rows[chosen, 1] = stated[which], spread[which]
     if prior.work is not None:
         rows[chosen, 2] = prior.work_strength
-        rows[chosen, 3] = (prior.work_strength - 1) * prior.work / unit / np.asarray(n_phases)[chosen]
+        rows[chosen, 3] = prior.work_strength * prior.work / unit / np.asarray(n_phases)[chosen]
     return rows

@@ -33,7 +33,8 @@ def linearise(objective: Objective, draft: Draft, free: Sequence[int], hyper: Fl
     rows.append(draft.weights[:, None] * (np.array([part.chances for part in draft.parts]) - mixed))
     size = len(draft.parts)
     scale, root = np.concatenate([*scales, np.ones(size)]), np.sqrt(counts)
-    scores = np.concatenate(rows) * (root / mixed)
+    steepest = 1e4 / scale[:, None]  # Anything steeper is rounding error in a cell with no probability.
+    scores = np.minimum(np.maximum(np.concatenate(rows) / mixed, -steepest), steepest) * root
     gradient = scores @ root + np.concatenate([*pulls, extra * (1 - size * draft.weights)])
     curvature = scores @ scores.T
     curvature.flat[:: len(scale) + 1] += np.array(stiffness + [extra] * size) + 0.3 / scale**2

@@ -55,8 +55,9 @@ def search(objective: Objective, draft: Draft, limits: Limits, generator: np.ran
     draft = _prune(objective, improve(objective, draft), limits)
     best = draft = improve(objective, _reshape(objective, draft, limits, len(draft.parts)))
     yield "search", objective, best
-    enough, patience = max(0.5, 2e-5 * objective.cells.counts.sum()), 3
-    for _ in range(limits.components[-1] + 8):
+    patience, effort = 3, 0
+    while patience and effort < 170:  # About what it takes to grow to 16 components.
+        enough = max(0.5, 1e-5 * len(best.parts) ** 2 * objective.cells.counts.sum())  # Large mixtures are slow to try.
         proposals = chain(insertions(objective, draft, limits), splits(objective, draft, limits, generator))
         grown = improve(objective, race(objective, proposals, 3) or draft, None, 10, 0.1)
         draft = _prune(objective, _reshape(objective, grown, limits, 2), limits)
@@ -66,6 +67,4 @@ def search(objective: Objective, draft: Draft, limits: Limits, generator: np.ran
         if gain > 0:
             best = draft
             yield "search", objective, best
-        patience = 3 if gain > enough else patience - 1
-        if not patience:
-            return
+        patience, effort = 3 if gain > enough else patience - 1, effort + max(len(draft.parts), 4)

@@ -55,10 +55,8 @@ def _evaluate(
         theta, allowed = thetas[w], True
         for i in range(len(theta)):
             allowed = allowed and bounds[0, i] <= theta[i] <= bounds[1, i]
-        priors[w] = log_prior(theta, n, hyper) + n * theta[1] if allowed else -np.inf
+        priors[w] = log_prior(theta, n, hyper) if allowed else -np.inf
         if allowed:
-            for j in range(n - 1):  # With the term above, the Jacobian from rates to their logarithms
-                priors[w] += (j + 1) * theta[2 + j]
             row = cell_chances(theta, n, sharpness, 0.0, points, lower, upper)
             for b in range(len(row)):
                 chances[w, b] = row[b]
