@@ -46,5 +46,6 @@ def phasedist_coxian(x: np.ndarray) -> ppm.PhaseType:
     """phasedist's Coxian of 7 phases, without a delay, after 100 EM iterations."""
     import phasedist
 
-    fit = phasedist.fit(obs=x, nphases=7, dtype="coxian", fixediter=100, seed=0)
-    return ppm.PhaseType.coxian(np.diag(np.asarray(fit.getphasegen()), 1), np.ravel(fit.getexitrates()))
+    unit = max(x.mean(), x.max() / 50)  # Its random start has rates near one, and underflows on long durations.
+    fit = phasedist.fit(obs=x / unit, nphases=7, dtype="coxian", fixediter=100, seed=0)
+    return ppm.PhaseType.coxian(np.diag(np.asarray(fit.getphasegen()), 1) / unit, np.ravel(fit.getexitrates()) / unit)

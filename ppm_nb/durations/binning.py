@@ -34,7 +34,7 @@ class Cells:
     @property
     def edges(self) -> Floats:
         """The edges of the closed cells."""
-        return self.points[np.append(0, self.upper[: self.closed])]
+        return np.append(0.0, self.points[self.upper[: self.closed]])
 
 # %% ../../nbs/durations/binning.ipynb #2006838a
 def _progress(values: Floats, weights: Floats) -> Floats:
@@ -53,7 +53,7 @@ def _spikes(weights: Floats) -> Integers:
     size = weights[heavy]
     stands_out = (size >= 4) & ((size >= 5 * np.median(weights)) | (size >= total / 10))
     heavy = heavy[stands_out | (size >= total / 2)]
-    return heavy[np.argsort(-weights[heavy], kind="stable")[:40]]
+    return np.asarray(heavy[np.argsort(-weights[heavy], kind="stable")[:40]])
 
 # %% ../../nbs/durations/binning.ipynb #1c506643
 def _edges(values: Floats, cuts: Integers, spikes: Integers, step: float, origin: float) -> Floats:

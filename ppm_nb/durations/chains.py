@@ -64,7 +64,7 @@ def _moves(target: Target, walkers: Floats, metropolis: bool) -> Any:
     if not metropolis:
         whole = emcee.moves.DEMove(sigma=0.3, gamma0=1.2 / np.sqrt(walkers.shape[1]), live_dangerously=True)
         return [(ComponentSweep(target), 0.5), (whole, 0.5)]
-    spread = np.linalg.qr(walkers - walkers.mean(axis=0), mode="r") * 2.38 / np.sqrt(walkers.size)
+    spread = np.linalg.qr(walkers - walkers.mean(axis=0)).R * 2.38 / np.sqrt(walkers.size)
 
     def proposal(coordinates: Floats, random: np.random.RandomState) -> tuple[Floats, Floats]:
         steps = random.normal(size=(len(coordinates), len(spread))) @ spread

@@ -151,7 +151,8 @@ class Draft(NamedTuple):
 
     def chances(self) -> Floats:
         """The mixture's probability for each cell."""
-        return self.weights @ np.array([part.chances for part in self.parts]) + FLOOR
+        mixed: Floats = self.weights @ np.array([part.chances for part in self.parts])
+        return mixed + FLOOR
 
     def responsibilities(self) -> Floats:
         """The share of each cell (columns) that falls to each component (rows): the E-step."""

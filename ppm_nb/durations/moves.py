@@ -58,7 +58,8 @@ def _expected(objective: Objective, draft: Draft) -> Floats:
     cells, chances = objective.cells, draft.chances()
     lost = np.bincount(cells.lower[cells.closed :], (cells.counts / chances)[cells.closed :], len(cells.points))
     watched = np.maximum(cells.counts.sum() - np.cumsum(lost), 0.02 * cells.counts.sum())
-    return watched[cells.lower[: cells.closed]] * chances[: cells.closed]
+    expected: Floats = watched[cells.lower[: cells.closed]] * chances[: cells.closed]
+    return expected
 
 
 def excesses(objective: Objective, draft: Draft, count: int) -> Iterator[tuple[int, int, float]]:

@@ -34,10 +34,12 @@ class Prior:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "delay", tuple(as_numbers(np.atleast_1d(self.delay), "prior's delays").tolist()))
-        for name, least in {"delay_sd": 0, "work": 0, "work_strength": 0}.items():
+        for name in ("delay_sd", "work", "work_strength"):
             value = getattr(self, name)
-            if value is not None and not (isinstance(value, Real) and least < value < np.inf):
-                raise PPMError(f"The prior's {name}= must be a number above {least}, not {value!r}.")
+            if (value is not None or name == "work_strength") and not (
+                isinstance(value, Real) and 0 < float(value) < np.inf
+            ):
+                raise PPMError(f"The prior's {name}= must be a number above 0, not {value!r}.")
         if not (isinstance(self.concentration, Real) and 1 <= self.concentration < np.inf):
             raise PPMError(f"The prior's concentration= must be at least 1, not {self.concentration!r}.")
         if self.delay_sd is not None and not np.size(self.delay):

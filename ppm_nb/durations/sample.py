@@ -27,8 +27,9 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
         column = column.infer_objects()
         if column.dtype.kind == "M":
             raise TypeError("these are dates")
-        numbers = (column / pd.Timedelta(days=1) if column.dtype.kind == "m" else column).to_numpy(
-            float, na_value=np.nan
+        spans = column.dtype.kind == "m"
+        numbers: Floats = (
+            column.to_numpy() / np.timedelta64(1, "D") if spans else column.to_numpy(float, na_value=np.nan)
         )
     except (TypeError, ValueError) as error:
         raise PPMError(f"The {name} must be one flat list of numbers ({error}).") from error
