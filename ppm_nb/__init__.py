@@ -34,13 +34,17 @@ _HOMES = {
     "forecast.forecaster": ["Forecaster"],
     "forecast.replay": ["backtest"],
     "forecast.process": ["ProcessModel", "fit_process"],
-    "papers.runner": ["compare_losses"],
+    "core.output": ["write_table"],
+    "remaining.plots": ["plot_error_by_prefix", "plot_scores"],
+    "forecast.plots": ["plot_backtest", "plot_calibration", "plot_forecast"],
+    "papers.runner": ["compare_losses", "loss_table"],
 }
 
 # %% ../nbs/init.ipynb #3d7da43a
 if TYPE_CHECKING:
     from ppm_nb.core.errors import PPMError as PPMError
     from ppm_nb.core.errors import PPMWarning as PPMWarning
+    from ppm_nb.core.output import write_table as write_table
     from ppm_nb.core.storage import load as load
     from ppm_nb.core.storage import save as save
     from ppm_nb.durations.fit import fit_sdphmm as fit_sdphmm
@@ -52,6 +56,9 @@ if TYPE_CHECKING:
     from ppm_nb.durations.times import activity_times as activity_times
     from ppm_nb.durations.times import transition_times as transition_times
     from ppm_nb.forecast.forecaster import Forecaster as Forecaster
+    from ppm_nb.forecast.plots import plot_backtest as plot_backtest
+    from ppm_nb.forecast.plots import plot_calibration as plot_calibration
+    from ppm_nb.forecast.plots import plot_forecast as plot_forecast
     from ppm_nb.forecast.process import ProcessModel as ProcessModel
     from ppm_nb.forecast.process import fit_process as fit_process
     from ppm_nb.forecast.replay import backtest as backtest
@@ -62,10 +69,13 @@ if TYPE_CHECKING:
     from ppm_nb.logs.simulate import simulate_log as simulate_log
     from ppm_nb.logs.split import split_log as split_log
     from ppm_nb.papers.runner import compare_losses as compare_losses
+    from ppm_nb.papers.runner import loss_table as loss_table
     from ppm_nb.remaining.benchmark import load_benchmark as load_benchmark
     from ppm_nb.remaining.evaluation import evaluate as evaluate
     from ppm_nb.remaining.losses import TemporalLoss as TemporalLoss
     from ppm_nb.remaining.model import RemainingTimeLSTM as RemainingTimeLSTM
+    from ppm_nb.remaining.plots import plot_error_by_prefix as plot_error_by_prefix
+    from ppm_nb.remaining.plots import plot_scores as plot_scores
 else:
 
     def __getattr__(name):

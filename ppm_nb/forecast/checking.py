@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ from .life_table import life_tables, look_up
 from .waits import Floats, Integers, Moments, Waits
 
 # %% auto #0
-__all__ = ['weigh_half_lives', 'trusted', 'calibrate']
+__all__ = ['weigh_half_lives', 'Opinions', 'calibrate']
 
 # %% ../../nbs/forecast/checking.ipynb #c682dd28
 def _losses(
@@ -47,29 +48,34 @@ def weigh_half_lives(
         rows.append(moments.rows)
     return _votes(np.concatenate(losses, axis=1), waits, np.concatenate(rows), rng)
 
-# %% ../../nbs/forecast/checking.ipynb #37d8cd09
-def trusted(baseline: NDArray[np.float32], factors: NDArray[np.float32], trust: float) -> Floats:
-    """The hazard, from the life table's logarithm of it and the network's factors."""
-    return np.asarray(
-        np.exp(baseline, dtype=np.float64) * (1 + np.where(factors > 1, trust, 0.7 * trust) * (factors - 1))
-    )
+# %% ../../nbs/forecast/checking.ipynb #c5c588fb
+class Opinions(NamedTuple):
+    """For some moments, in each bin: the life table's log hazard, the networks' factor, and the floor."""
+
+    baseline: NDArray[np.float32]
+    factors: NDArray[np.float32]
+    floor: NDArray[np.float32]
+
+    def hazard(self, trust: float) -> Floats:
+        """The hazard, at some trust in the networks."""
+        say = np.where(self.factors > 1, trust, 0.7 * trust)
+        return np.asarray(np.maximum(np.exp(self.baseline) * (1 + say * (self.factors - 1)), self.floor))
 
 
 def calibrate(
     waits: Waits,
     moments: Moments,
     edges: Floats,
-    baseline: NDArray[np.float32],
-    factors: NDArray[np.float32],
+    opinions: Opinions,
     rng: np.random.Generator,
 ) -> tuple[float, float, float]:
     """From forecasts for later moments: the trust, the stretch, and the loss as a share of the life table's."""
 
     def losses(trust: float, stretch: float = 1.0, *levels: Sequence[float]) -> Floats:
-        return _losses(Curves(edges, trusted(baseline, factors, trust), moments.idle, stretch), waits, moments, *levels)
+        return _losses(Curves(edges, opinions.hazard(trust), moments.idle, stretch), waits, moments, *levels)
 
     trusts, stretches = np.linspace(0, 1, 5), np.array([0.9, 1, 1.15, 1.3, 1.5, 1.8])
-    trust = trusts @ _votes(np.array([losses(trust) for trust in trusts]), waits, moments.rows, rng)
+    trust = float(trusts @ _votes(np.array([losses(trust) for trust in trusts]), waits, moments.rows, rng))
     at_the_ends = np.array([losses(trust, stretch, (0.1, 0.9)) for stretch in stretches])
-    stretch = stretches @ _votes(at_the_ends, waits, moments.rows, rng)
-    return float(trust), float(stretch), float((losses(trust, stretch).mean() + 1e-12) / (losses(0).mean() + 1e-12))
+    stretch = float(stretches @ _votes(at_the_ends, waits, moments.rows, rng))
+    return trust, stretch, float((losses(trust, stretch).mean() + 1e-12) / (losses(0).mean() + 1e-12))

@@ -15,6 +15,7 @@ import pandas as pd
 from ..core.errors import PPMError
 from .waits import Floats
 from ..logs.table import CASE, TIME, attribute_columns, case_bounds, event_days
+from ..logs.values import type_attributes
 
 # %% auto #0
 __all__ = ['Deadline', 'duration_days', 'days_allowed']
@@ -50,6 +51,8 @@ def days_allowed(log: pd.DataFrame, deadline: Deadline) -> Floats:
             )
         return np.full(len(first), days)
     values = log[deadline].groupby(log[CASE], sort=False).last()
+    if values.dtype == "str":
+        values = type_attributes(values.to_frame(), log[TIME].iloc[0].tz)[deadline]
     if values.dtype.kind == "M":
         due = values if values.dt.tz else values.dt.tz_localize(log[TIME].dt.tz, True, "shift_forward")
         both = log[[TIME]].iloc[first].assign(due=due.dt.tz_convert(log[TIME].dt.tz).array)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -65,7 +65,7 @@ def _check_last_stretch(waits: Waits, moment: pd.Timestamp) -> None:
     if usual >= 20 and counts[-1] < 0.1 * usual:
         warn(
             f"The log has {counts[-1]:,} events in the {stretch:.3g} days up to {moment:%Y-%m-%d}, against a usual "
-            f"{usual:,.0f}. If the export is incomplete there, cases look more idle than they are: pass an earlier as_of=."
+            f"{usual:,.0f}. If it is incomplete there, cases look more idle than they are: pass an earlier as_of=."
         )
 
 
@@ -77,12 +77,12 @@ def _longest_waits(log: pd.DataFrame, waits: Waits) -> pd.Series:
 
 def _notes(table: pd.DataFrame, longest: pd.Series, oldest: float) -> pd.Series:
     seen = longest.reindex(table.last_activity).to_numpy()
-    reasons = {
+    reasons: dict[str, Any] = {
         "no case has been seen to move on from this activity": np.isnan(seen),
         "idle for longer than any wait seen after this activity": table.idle_days > seen,
         "the forecast runs past the oldest case seen": table.elapsed_days + table.remaining_days > oldest,
     }
-    return pd.Series(np.select(list(reasons.values()), list(reasons), ""), dtype="str")
+    return pd.Series(np.select(list(reasons.values()), [np.array(reason) for reason in reasons], ""), dtype="str")
 
 # %% ../../nbs/forecast/forecaster.ipynb #4c34ac50
 def _table(
@@ -107,7 +107,7 @@ def _table(
     table["expected_end"] = moment.as_unit("us") + pd.Series(seconds)
     if deadline is not None:
         slack = days_allowed(log, deadline) - table.elapsed_days.to_numpy()
-        table["overdue"], table["p_late"] = slack < 0, 1 - curves.chance_within(slack)
+        table["days_to_deadline"], table["overdue"], table["p_late"] = slack, slack < 0, 1 - curves.chance_within(slack)
     if by is not None:
         if (date := parse_moment(by, log, "by")) < moment:
             raise PPMError(f"by={date:%Y-%m-%d %H:%M} is before the forecast's date, {moment:%Y-%m-%d %H:%M}.")

@@ -12,10 +12,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..core.storage import storable
-from .checking import calibrate, trusted, weigh_half_lives
+from .checking import Opinions, calibrate, weigh_half_lives
 from .curves import Curves
 from .hazard import HazardNetwork, Histories, Lesson, teach
-from .life_table import life_tables, look_up
+from .life_table import hazard_floor, life_tables, look_up
 from .waits import Floats, Integers, Moments, Waits, grid_edges
 from ..logs.table import ACTIVITY
 from ..remaining.features import Features, fit_features
@@ -39,6 +39,7 @@ class Outlook:
     edges: Floats
     activities: list[str]
     table: NDArray[np.float32]
+    floor: NDArray[np.float32]
     features: Features
     settings: Settings
     oldest: float  # The greatest age that a case has reached
@@ -55,12 +56,13 @@ class Outlook:
 
     def curves(self, log: pd.DataFrame, waits: Waits, moments: Moments) -> Curves:
         """The distribution of the days left at each moment."""
-        baseline = look_up(self.table, _groups(log, self.activities), self.edges, moments)
+        groups = _groups(log, self.activities)
+        baseline, floor = (look_up(table, groups, self.edges, moments) for table in (self.table, self.floor))
         factors = np.ones_like(baseline)
         if self.networks and len(moments.rows):
             networks = [restored(self.network, weights) for weights in self.networks]
             factors = Histories(self.features.encode(log), waits).factors(networks, moments)
-        return Curves(self.edges, trusted(baseline, factors, self.trust), moments.idle, self.stretch)
+        return Curves(self.edges, Opinions(baseline, factors, floor).hazard(self.trust), moments.idle, self.stretch)
 
 # %% ../../nbs/forecast/outlook.ipynb #f7832fe5
 def learn(log: pd.DataFrame, waits: Waits, attributes: list[str], seed: int) -> Outlook:
@@ -72,13 +74,14 @@ def learn(log: pd.DataFrame, waits: Waits, attributes: list[str], seed: int) -> 
     with seeded(seed) as rng:
         edges, features = grid_edges(waits, rng), fit_features(log, attributes)
         shares = weigh_half_lives(waits, groups, edges, half_lives, rng)
-        half_life = float(1 / max(shares @ np.reciprocal(half_lives), 1e-9))
+        half_life = 1 / max(float(shares @ np.reciprocal(half_lives)), 1e-9)
 
         def table_of(known: Waits) -> NDArray[np.float32]:
             hazards = np.exp(life_tables(known, groups, edges, half_lives))
             return np.asarray(np.log(np.tensordot(shares, hazards, 1)), dtype=np.float32)
 
-        outlook = Outlook(edges, activities, table_of(waits), features, settings, oldest, span > 700, half_life)
+        table, floor = table_of(waits), hazard_floor(waits, groups, edges)
+        outlook = Outlook(edges, activities, table, floor, features, settings, oldest, span > 700, half_life)
         origin = float(np.quantile(waits.endings, 0.8, method="lower"))
         earlier, later = waits.until(origin), waits.moments(4000, rng, origin)
         histories, early_table = Histories(features.encode(log), waits), table_of(earlier)
@@ -96,6 +99,9 @@ def learn(log: pd.DataFrame, waits: Waits, attributes: list[str], seed: int) -> 
             return [restored(outlook.network, weights_of(trainer.average)) for trainer in trainers]
 
         factors = histories.factors(train(earlier, early_table), later)
-        trust, stretch, loss = calibrate(waits, later, edges, look_up(early_table, groups, edges, later), factors, rng)
-        networks = [weights_of(network) for network in train(waits, outlook.table)] if trust else []
+        baseline, floor = (
+            look_up(t, groups, edges, later) for t in (early_table, hazard_floor(earlier, groups, edges))
+        )
+        trust, stretch, loss = calibrate(waits, later, edges, Opinions(baseline, factors, floor), rng)
+        networks = [weights_of(network) for network in train(waits, table)] if trust else []
     return replace(outlook, networks=networks, trust=trust, stretch=stretch, relative_loss=loss)

@@ -14,7 +14,7 @@ from tqdm.auto import tqdm
 
 from ..core.errors import PPMError, warn
 from .curves import pinball
-from .deadlines import Deadline, days_allowed
+from .deadlines import Deadline
 from .forecaster import Forecaster
 from ..logs.finished import ensure_marked, mark_finished
 from ..logs.read import LogSource
@@ -37,21 +37,20 @@ def _replay(
     window, rows = min(typical, horizon), known.index[last[is_open]]
     fresh = replace(forecaster, end_activities=None).fit(known, moment)
     table = fresh.forecast(known, moment, deadline, moment + pd.Timedelta(days=window), level)
-    usual = fit_medians(known, scored_prefixes(known)).lookup(known.loc[rows])["median"].to_numpy()
+    usual = fit_medians(known, scored_prefixes(known)).lookup(known.loc[rows])
     table.attrs = {}
     return table.assign(
         date=moment,
         actual_days=days_to_end(log)[rows] - table.idle_days,
         baseline_days=np.maximum(usual - table.idle_days, 0),
-        slack_days=days_allowed(known, deadline)[is_open] - table.elapsed_days,
         window_days=window,
         horizon_days=horizon,
     )
 
 # %% ../../nbs/forecast/replay.ipynb #3fe040af
 def _lateness(cases: pd.DataFrame) -> pd.DataFrame:
-    decided = cases[cases.slack_days.between(0, cases.horizon_days)]
-    return decided.assign(late=~(decided.actual_days <= decided.slack_days))
+    decided = cases[cases.days_to_deadline.between(0, cases.horizon_days)]
+    return decided.assign(late=~(decided.actual_days <= decided.days_to_deadline))
 
 
 def _score(cases: pd.DataFrame, level: float) -> pd.DataFrame:
@@ -63,7 +62,7 @@ def _score(cases: pd.DataFrame, level: float) -> pd.DataFrame:
     rows = {}
     for name, quantiles, p_late, total in (
         ("forecaster", ours, due.p_late, cases.p_done_by.sum()),
-        ("baseline", [baseline] * 3, due.baseline_days > due.slack_days, (baseline <= cases.window_days).sum()),
+        ("baseline", [baseline] * 3, due.baseline_days > due.days_to_deadline, (baseline <= cases.window_days).sum()),
     ):
         levels = zip(quantiles, (0.5, (1 - level) / 2, (1 + level) / 2), strict=True)
         losses = [pinball(quantile, p, truth, horizon).mean() for quantile, p in levels]
@@ -118,9 +117,7 @@ def backtest(
     marked = (ensure_marked(log) if ends is None else mark_finished(log, ends)).reset_index(drop=True)
     durations = scored_prefixes(marked).query("step == 1 and remaining > 0").remaining
     if dates is None:
-        dates = (
-            marked[TIME].iloc[case_bounds(marked)[:-1]].quantile([0.5, 0.6, 0.7]).dt.floor("s", True).unique().tolist()
-        )
+        dates = pd.DatetimeIndex(marked[TIME].iloc[case_bounds(marked)[:-1]].quantile([0.5, 0.6, 0.7])).unique()
     listed = [dates] if isinstance(dates, Moment) else list(dates)
     deadline = pd.Timedelta(days=durations.quantile(0.75)) if deadline is None else deadline
     tables = [

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..logs.table import ENDS, case_bounds, event_days
+from ..logs.table import ENDS, case_ages, case_bounds, event_days
 from ..remaining.targets import days_to_end
 
 # %% auto #0
@@ -74,7 +74,7 @@ def waits_of(log: pd.DataFrame, now: float) -> Waits:
     bounds, day, left = case_bounds(log), event_days(log), days_to_end(log)
     ended, running, following = ~np.isnan(left), ~log[ENDS].to_numpy(bool), np.r_[day[1:], now]
     following[bounds[1:] - 1] = now
-    gap, age = np.maximum(following - day, 0) * running, day - np.repeat(day[bounds[:-1]], np.diff(bounds))
+    gap, age = np.maximum(following - day, 0) * running, case_ages(log)
     waits = Waits(bounds, day, age, gap, np.where(ended, left, now - day), ended, now, -np.inf, False)
     if not len(waits.endings):
         return waits

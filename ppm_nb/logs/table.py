@@ -17,7 +17,7 @@ from ..core.errors import PPMError
 
 # %% auto #0
 __all__ = ['CASE', 'ACTIVITY', 'TIME', 'START', 'ENDS', 'LIFECYCLE', 'Moment', 'attribute_columns', 'case_bounds', 'dates_only',
-           'event_days', 'moment_days', 'parse_moment', 'cut_log']
+           'event_days', 'case_ages', 'moment_days', 'parse_moment', 'cut_log']
 
 # %% ../../nbs/logs/table.ipynb #75d4db09
 CASE, ACTIVITY, TIME = "case:concept:name", "concept:name", "time:timestamp"
@@ -53,6 +53,12 @@ def _days(times: pd.Series, calendar: bool) -> NDArray[np.float64]:
 def event_days(log: pd.DataFrame, column: str = TIME) -> NDArray[np.float64]:
     """Each event's time, in days since 1970 on the log's clock."""
     return _days(log[column], dates_only(log))
+
+
+def case_ages(log: pd.DataFrame) -> NDArray[np.float64]:
+    """For each event, the days since its case's first."""
+    bounds, days = case_bounds(log), event_days(log)
+    return days - np.repeat(days[bounds[:-1]], np.diff(bounds))
 
 
 def moment_days(moment: pd.Timestamp, log: pd.DataFrame) -> float:

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -58,13 +58,14 @@ def _score(prefixes: pd.DataFrame, prediction: NDArray[np.float64] | float, tota
         mae_per_prefix=float(error.mean()),
         earliness=float(error[~follows].mean()),
         consistency=float(rise.groupby(case[follows]).mean().mean()) if follows.any() else 0.0,
-        by_prefix=error.groupby(table.prefix.to_numpy()).agg(mae="mean", cases="size").rename_axis("prefix"),
+        by_prefix=table.assign(error=error).groupby("prefix").agg(mae=("error", "mean"), cases=("error", "size")),
         predictions=table.drop(columns="number"),
         cases=int((~follows).sum()),
         skipped=total_cases - int((~follows).sum()),
     )
 
-# %% ../../nbs/remaining/evaluation.ipynb #0e38caf8
+# %% ../../nbs/remaining/evaluation.ipynb #3f7b5777
+@runtime_checkable
 class Predictor(Protocol):
     """Anything that gives the days remaining for each row of a log."""
 
@@ -79,8 +80,9 @@ def _aligned(predictions: pd.Series, index: pd.Index) -> NDArray[np.float64]:
     values = pd.Series(predictions)
     if len(values) != len(index):
         raise PPMError(f"There are {len(values):,} predictions for {len(index):,} events. Give one for each row.")
-    days = values / pd.Timedelta(days=1) if values.dtype.kind == "m" else values
-    return days.to_numpy(np.float64, na_value=np.nan)
+    if values.dtype.kind == "m":
+        return np.asarray(values.to_numpy() / np.timedelta64(1, "D"))
+    return values.to_numpy(np.float64, na_value=np.nan)
 
 # %% ../../nbs/remaining/evaluation.ipynb #ae01cf0e
 def evaluate(
@@ -96,8 +98,7 @@ def evaluate(
     if scored is not None:
         prefixes = prefixes[np.asarray(scored)[log.index[prefixes.index]]]
     events, cases = log[[CASE, ACTIVITY]].iloc[prefixes.index], len(bounds) - 1
-    predict = getattr(type(model), "predict", None)
-    values = _aligned(predict(model, frame) if predict else model, frame.index)[events.index]
+    values = _aligned(model.predict(frame) if isinstance(model, Predictor) else model, frame.index)[events.index]
     if (missing := ~np.isfinite(values)).any():
         raise PPMError(
             f"{missing.sum():,} scored events have no finite prediction, such as row "
@@ -112,5 +113,5 @@ def evaluate(
         medians = fit_medians(known, scored_prefixes(known))
     if medians is not None:
         baselines["median"] = _score(table, medians.median, cases)
-        baselines["median by last activity"] = _score(table, medians.lookup(events)["median"].to_numpy(), cases)
+        baselines["median by last activity"] = _score(table, medians.lookup(events), cases)
     return replace(_score(table, values, cases), baselines=baselines)

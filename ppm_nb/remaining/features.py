@@ -26,7 +26,7 @@ def _clock_numbers(log: pd.DataFrame, wall: pd.Series) -> NDArray[np.float32]:
     position = np.arange(len(log)) - first
     elapsed, wait = days - days[first], np.where(position > 0, np.diff(days, prepend=days[0]), 0)
     worked = np.nan_to_num(days - event_days(log, START)) if START in log else np.zeros(len(log))
-    since_midnight = (wall - wall.dt.normalize()) / pd.Timedelta(days=1)
+    since_midnight = (wall - wall.dt.normalize()).to_numpy() / np.timedelta64(1, "D")
     logarithms = [np.log(np.maximum(span, 0) + 1e-3) for span in (elapsed, wait, worked)]
     return np.stack([np.log1p(position), elapsed, wait, since_midnight, *logarithms], axis=1, dtype=np.float32)
 
@@ -47,7 +47,7 @@ def _as_numbers(column: pd.Series, log: pd.DataFrame) -> NDArray[np.float64]:
         moments = column if column.dt.tz else column.dt.tz_localize(log[TIME].dt.tz, "NaT", "shift_forward")
         column = moments - log[TIME]
     if column.dtype.kind == "m":
-        column = column / pd.Timedelta(days=1)
+        column = column.dt.total_seconds() / 86_400
     numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
     return np.where(np.isfinite(numbers), numbers, np.nan)
 

@@ -43,7 +43,7 @@ def _run(
     states = [x.new_empty(len(x), cells) for _ in range(3)]
     parts = (gates, gates if peep is None else gates[:, : 3 * cells], *gates.chunk(4, 1), *states)
     last_h = last_c = gates
-    for step, views in enumerate(zip(*(part.split(sizes) for part in parts), strict=True)):
+    for step, views in enumerate(zip(*(part.split_with_sizes(sizes) for part in parts), strict=True)):
         (every, ready, i, f, g, o, h, c, squashed), size = views, sizes[step]
         if step:
             last_h, last_c = last_h[:size], last_c[:size]
@@ -69,7 +69,7 @@ def _run_back(
     """Turn each gate's local slope into the gradient at its input, in place, from the last step to the first."""
     by_gate = slopes.view(len(slopes), 4, -1)
     parts = (slopes, by_gate[:, :3], by_gate[:, 3], through, forget, grad_h)
-    steps = list(zip(*(part.split(sizes) for part in parts), strict=True))
+    steps = list(zip(*(part.split_with_sizes(sizes) for part in parts), strict=True))
     transposed, carried = weight.t(), None
     for step in reversed(range(len(sizes))):
         (every, inner, o, dc, f, dh), size = steps[step], sizes[step]

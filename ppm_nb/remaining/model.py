@@ -23,7 +23,7 @@ from ..logs.table import case_bounds
 from .features import Features, describe_attributes, fit_features
 from .losses import LossFunction, TemporalLoss
 from .network import Settings, Traces
-from .regression import Examples, Regressor, anchors_of, cases_in_order, train
+from .regression import Anchors, Examples, Regressor, cases_in_order, fit_anchors, train
 from .targets import Medians, fit_medians, scored_prefixes
 from .training import Weights, best_device, restored, seeded
 
@@ -32,11 +32,11 @@ __all__ = ['RemainingTimeLSTM']
 
 # %% ../../nbs/remaining/model.ipynb #2a23a518
 def _predict(model: RemainingTimeLSTM, log: pd.DataFrame) -> pd.Series:
-    if model.features is None or model.medians is None:
+    if model.features is None or model.anchors is None:
         raise PPMError("This model has not been trained. Call fit(log) first.")
     bounds, days = case_bounds(log), torch.zeros(len(log), device=best_device())
     traces = Traces(model.features.encode(log), bounds[:-1], np.diff(bounds), best_device())
-    anchors = traces.tensor(anchors_of(log, model.medians, model.settings))
+    anchors = traces.tensor(model.anchors.lookup(log))
     networks = [restored(partial(Regressor, model.features.sizes, model.settings), kept) for kept in model.networks]
     with torch.no_grad():
         for batch in traces.batches(np.argsort(traces.lengths), 4096):
@@ -49,13 +49,13 @@ def _fit(model: RemainingTimeLSTM, log: pd.DataFrame) -> None:
     if len(cases := cases_in_order(log, prefixes, settings)) < 5:
         raise PPMError(f"Only {len(cases)} cases have finished after two or more events. Training needs at least 5.")
     used, left_out = screen_attributes(log, model.attributes)
-    features, medians = fit_features(log, used), fit_medians(log, prefixes)
-    anchors = anchors_of(log, medians, settings)
-    examples = Examples(log, prefixes, features.encode(log), anchors, model.loss, model.weighting)
+    features, anchors = fit_features(log, used), fit_anchors(log, prefixes, settings)
+    examples = Examples(log, prefixes, features.encode(log), anchors.lookup(log), model.loss, model.weighting)
     with seeded(model.seed) as rng:
         networks = (Regressor(features.sizes, settings).to(best_device()) for _ in range(settings.members))
         weights, histories = zip(*(train(examples, network, cases, settings, rng) for network in networks), strict=True)
-    model.features, model.medians, model.left_out, model.networks = features, medians, left_out, list(weights)
+    model.features, model.anchors, model.left_out, model.networks = features, anchors, left_out, list(weights)
+    model.medians = fit_medians(log, prefixes)
     model.history = pd.concat([part.assign(member=number) for number, part in enumerate(histories)], ignore_index=True)
 
 # %% ../../nbs/remaining/model.ipynb #a73281ec
@@ -70,6 +70,7 @@ class RemainingTimeLSTM:
     seed: int
     settings: Settings
     features: Features | None
+    anchors: Anchors | None
     medians: Medians | None
     left_out: dict[str, str]
     networks: list[Weights]
@@ -86,7 +87,8 @@ class RemainingTimeLSTM:
         TemporalLoss(loss if isinstance(loss, str) else "mae", weighting=weighting)  # Refuses unknown names.
         self.loss, self.weighting, self.seed, self.settings = loss, weighting, seed, Settings(**settings)
         self.attributes = attributes if attributes is None or isinstance(attributes, str) else list(attributes)
-        self.features, self.medians, self.left_out, self.networks, self.history = None, None, {}, [], pd.DataFrame()
+        self.features, self.anchors, self.medians = None, None, None
+        self.left_out, self.networks, self.history = {}, [], pd.DataFrame()
 
     @classmethod
     def paper(cls, loss: str | LossFunction = "mae", cells: int = 200, seed: int = 0, **settings: Any) -> Self:

@@ -67,9 +67,8 @@ class Traces:
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
         """An array on the device, with real numbers in single precision."""
-        return torch.from_numpy(np.require(array, np.float32 if array.dtype.kind == "f" else None, "CW")).to(
-            self.device
-        )
+        kind = np.dtype(np.float32) if array.dtype.kind == "f" else array.dtype
+        return torch.from_numpy(np.require(array, kind, ["C", "W"])).to(self.device)
 
     def batches(self, cases: NDArray[np.int64], size: int) -> Iterator[Batch]:
         """The given cases, in order, in batches of nearly equal size."""
@@ -79,7 +78,9 @@ class Traces:
             pack(self.first[part], self.lengths[part]) for part in np.split(cases, np.flatnonzero(np.diff(batch)) + 1)
         ]
         lists = self.tensor(np.concatenate([packing[:2] for packing in packings], axis=1))
-        for packing, (rows, trace) in zip(packings, lists.split([len(p.rows) for p in packings], 1), strict=True):
+        for packing, (rows, trace) in zip(
+            packings, lists.split_with_sizes([len(p.rows) for p in packings], 1), strict=True
+        ):
             yield Batch(
                 rows, trace, packing.sizes, self.codes.index_select(0, rows), self.numbers.index_select(0, rows)
             )

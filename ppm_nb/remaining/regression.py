@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -14,15 +15,49 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from ..logs.table import case_bounds, event_days
+from ..core.storage import storable
+from ..logs.table import ACTIVITY, ENDS, case_ages, case_bounds, event_days
 from .features import Encoded
 from .losses import LossFunction, TemporalLoss, weighted_mean
 from .network import Batch, Encoder, Settings, Traces, head
-from .targets import Medians
 from .training import Trainer, Weights, best_device, weights_of
 
 # %% auto #0
-__all__ = ['Regressor', 'anchors_of', 'Examples', 'cases_in_order', 'train']
+__all__ = ['Anchors', 'fit_anchors', 'Regressor', 'Examples', 'cases_in_order', 'train']
+
+# %% ../../nbs/remaining/regression.ipynb #363e9ab7
+@storable
+@dataclass(frozen=True)
+class Anchors:
+    """For each activity: days at age 0, the share of the age to take off, and the mean error of that."""
+
+    by_activity: pd.DataFrame
+    otherwise: dict[str, float]
+
+    def lookup(self, log: pd.DataFrame) -> NDArray[np.float64]:
+        """Each event's anchor and its usual error."""
+        codes, names = pd.factorize(log[ACTIVITY])
+        days, share, spread = self.by_activity.reindex(names).fillna(self.otherwise).to_numpy(np.float64)[codes].T
+        return np.stack([np.maximum(days - share * case_ages(log), 0), spread], axis=1)
+
+
+def fit_anchors(log: pd.DataFrame, prefixes: pd.DataFrame, settings: Settings) -> Anchors:
+    """Learn the anchors from a marked log and its scored prefixes."""
+    remaining, age, tables = prefixes.remaining, case_ages(log)[prefixes.index], []
+    spread = float((remaining - remaining.median()).abs().mean())
+    otherwise = {"days": float(remaining.median()), "share": 0.0, "spread": spread}
+    if settings.plain:
+        return Anchors(pd.DataFrame(columns=list(otherwise), dtype=float), otherwise)
+    codes, names = pd.factorize(log[ACTIVITY].iloc[prefixes.index])
+    count = np.bincount(codes)
+    for share in (0, 0.25, 0.5, 0.75, 1):
+        days = (remaining + share * age).groupby(codes).median().to_numpy()
+        error = np.bincount(codes, np.abs(remaining - np.maximum(days[codes] - share * age, 0)))
+        handicap = 1 + (share > 0) * (0.02 + 3 / count)
+        tables.append(np.stack([days, np.full(len(days), share), (error * handicap + spread) / (count + 1)], axis=1))
+    best = np.array(tables)[np.array(tables)[..., 2].argmin(axis=0), np.arange(len(names))]
+    ends = pd.Index(log[ACTIVITY][log[ENDS]].unique())  # Nothing remains after an activity that only ever ended cases.
+    return Anchors(pd.DataFrame(best, names, list(otherwise)).reindex(names.union(ends), fill_value=0.0), otherwise)
 
 # %% ../../nbs/remaining/regression.ipynb #1e9c85b7
 class Regressor(nn.Module):
@@ -35,16 +70,9 @@ class Regressor(nn.Module):
         self.head = nn.Linear(self.reads, 1) if settings.plain else head(self.reads, settings.cells, 1)
 
     def forward(self, batch: Batch, anchors: Tensor) -> Tensor:
-        median, spread = anchors.index_select(0, batch.rows).unbind(1)
+        anchor, spread = anchors.index_select(0, batch.rows).unbind(1)
         output: Tensor = self.head(self.encoder(batch)[:, : self.reads])
-        return median + spread * output[:, 0]
-
-
-def anchors_of(log: pd.DataFrame, medians: Medians, settings: Settings) -> NDArray[np.float64]:
-    """The median and spread about which each event's prediction is made."""
-    if settings.plain:
-        return np.tile([medians.median, medians.spread], (len(log), 1))
-    return medians.lookup(log).to_numpy()
+        return anchor + spread * output[:, 0]
 
 # %% ../../nbs/remaining/regression.ipynb #9a77caf4
 class Examples:

@@ -46,25 +46,18 @@ def scored_prefixes(log: pd.DataFrame) -> pd.DataFrame:
 @storable
 @dataclass(frozen=True)
 class Medians:
-    """The median remaining time and the mean distance from it, overall and by last activity."""
+    """The median remaining time, overall and by last activity."""
 
     median: float
-    spread: float
-    by_activity: pd.DataFrame
+    by_activity: pd.Series
 
-    def lookup(self, log: pd.DataFrame) -> pd.DataFrame:
-        """The median and spread for each event's activity."""
-        codes, names = pd.factorize(log[ACTIVITY])
-        return self.by_activity.reindex(names).fillna({"median": self.median, "spread": self.spread}).iloc[codes]
+    def lookup(self, log: pd.DataFrame) -> NDArray[np.float64]:
+        """The median for each event's activity."""
+        return log[ACTIVITY].map(self.by_activity).to_numpy(np.float64, na_value=self.median)
 
 
 def fit_medians(log: pd.DataFrame, prefixes: pd.DataFrame) -> Medians:
-    """Learn the baselines from a marked log and some of its scored prefixes."""
-    remaining, activity = prefixes.remaining, log[ACTIVITY].iloc[prefixes.index].array
-    median = float(remaining.median())
-    spread = float((remaining - median).abs().mean())
-    groups = remaining.groupby(activity)
-    distance = (remaining - groups.transform("median")).abs().groupby(activity)
-    table = pd.DataFrame({"median": groups.median(), "spread": (distance.sum() + spread) / (distance.size() + 1)})
+    """Learn the baselines from a marked log and its scored prefixes."""
+    medians = prefixes.remaining.groupby(log[ACTIVITY].array[prefixes.index]).median()
     ends = pd.Index(log[ACTIVITY][log[ENDS]].unique())
-    return Medians(median, spread, table.reindex(table.index.union(ends), fill_value=0.0))
+    return Medians(float(prefixes.remaining.median()), medians.reindex(medians.index.union(ends), fill_value=0.0))

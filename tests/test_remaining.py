@@ -1,0 +1,138 @@
+"""RemainingTimeLSTM and evaluate."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+import ppm_nb as ppm
+from ppm_nb.logs.table import ACTIVITY, CASE, TIME
+from ppm_nb.remaining.targets import days_to_end
+
+QUICK = {"members": 1, "max_epochs": 3, "cells": 8}
+
+
+def log_of(traces):
+    rows = [
+        (case, activity, pd.Timestamp("2024-01-01 09:00") + pd.Timedelta(days=day))
+        for case, events in traces.items()
+        for activity, day in events
+    ]
+    return ppm.mark_finished(pd.DataFrame(rows, columns=["case", "activity", "timestamp"]), ["End"])
+
+
+@pytest.fixture(scope="module")
+def log():
+    return ppm.mark_finished(ppm.simulate_log(300), ["Close"])
+
+
+@pytest.fixture(scope="module")
+def model(log):
+    return ppm.RemainingTimeLSTM(**QUICK).fit(log)
+
+
+def test_scores_by_hand():
+    test = log_of(
+        {"a": [("A", 0), ("B", 4), ("End", 10)], "b": [("A", 0), ("End", 2)], "c": [("End", 0)], "d": [("A", 0)]}
+    )
+    scores = ppm.evaluate(pd.Series([7.0, 11, 99, 3, 99, 99, np.nan])[::-1], test, train=test)
+    assert (scores.mae, scores.mae_per_prefix, scores.earliness, scores.consistency) == pytest.approx((2.5, 3, 2, 4))
+    assert (scores.cases, scores.skipped, scores.predictions.index.tolist()) == (2, 2, [0, 1, 3])
+    assert scores.by_prefix.mae.tolist() == pytest.approx([2, 5])
+    assert scores.baselines["median"].mae_per_prefix == pytest.approx(8 / 3)
+
+
+def test_a_missing_prediction_is_refused():
+    with pytest.raises(ppm.PPMError, match="case 'a'"):
+        ppm.evaluate(pd.Series([np.nan, 0]), log_of({"a": [("A", 0), ("End", 1)]}))
+
+
+def test_time_runs_to_the_next_end_of_a_reopened_case():
+    log = log_of({"a": [("A", 0), ("End", 1), ("B", 5), ("End", 8), ("B", 9)], "b": [("A", 0), ("End", 2)]})
+    np.testing.assert_allclose(days_to_end(log), [1, 0, 3, 0, np.nan, 2, 0])
+
+
+def test_learns_an_attribute_and_not_from_open_cases():
+    kinds = np.random.default_rng(0).choice(["fast", "slow"], 200)
+    traces = {f"c{i:03}": [("A", i), ("End", i + (2 if kind == "fast" else 20))] for i, kind in enumerate(kinds)}
+    traces |= {f"open{i}": [("A", i), ("B", i + 0.1)] for i in range(400)}
+    log = log_of(traces)
+    log["kind"] = log[CASE].map(dict(zip(traces, kinds, strict=False))).fillna("slow")
+    predicted = ppm.RemainingTimeLSTM(members=1, attributes=["kind"], max_epochs=10).fit(log).predict(log)
+    first = log[ACTIVITY] == "A"
+    assert predicted[first].groupby(log.kind).median().tolist() == pytest.approx([2, 20], abs=1)
+
+
+def test_a_seed_repeats_and_leaves_the_callers_random_numbers(log, model):
+    state = torch.get_rng_state()
+    again, other = (ppm.RemainingTimeLSTM(seed=seed, **QUICK).fit(log).predict(log) for seed in (0, 1))
+    assert again.equals(model.predict(log))
+    assert not again.equals(other)
+    assert torch.equal(state, torch.get_rng_state())
+
+
+def test_predictions_use_nothing_after_their_event(log, model):
+    later = log.groupby(CASE).cumcount() >= 2
+    changed = log.drop(columns="ends_case")
+    changed.loc[later, [ACTIVITY, "product", "age_years"]] = ["Other", "Toaster", 1e9]
+    changed.loc[later, TIME] += pd.Timedelta(days=400)
+    predicted = model.predict(changed)
+    np.testing.assert_allclose(predicted[~later], model.predict(log)[~later], atol=1e-4)
+    assert np.isfinite(predicted).all()
+
+
+def test_predictions_follow_the_callers_index_and_zone(log, model):
+    shuffled = log.sample(frac=1, random_state=0)
+    expected = model.predict(log)[shuffled.index]
+    shuffled = shuffled.set_axis(["same"] * len(log)).assign(**{TIME: lambda x: x[TIME].dt.tz_convert("Asia/Tokyo")})
+    predicted = model.predict(shuffled)
+    assert predicted.index.equals(shuffled.index)
+    np.testing.assert_allclose(predicted, expected, atol=1e-4)
+
+
+def test_missing_values_and_columns(log, model):
+    assert np.isfinite(model.predict(log.assign(age_years=np.nan, product=None))).all()
+    with pytest.warns(ppm.PPMWarning, match="product"):
+        assert np.isfinite(model.predict(log.drop(columns="product"))).all()
+
+
+def test_variant_columns_are_left_out(log):
+    paths = log.groupby(CASE)[ACTIVITY].transform(" ".join)
+    model = ppm.RemainingTimeLSTM(**QUICK).fit(
+        log.assign(Variant="Variant " + pd.Series(paths.factorize()[0]).astype(str))
+    )
+    assert list(model.left_out) == ["Variant"]
+
+
+@pytest.mark.parametrize("reduce", [lambda terms: terms, torch.mean])
+def test_a_loss_of_ones_own_steers_the_model(log, model, reduce, tmp_path):
+    def cautious(prediction, target, step, trace_length):
+        return reduce(torch.maximum(0.9 * (target - prediction), 0.1 * (prediction - target)))
+
+    high = ppm.RemainingTimeLSTM(loss=cautious, members=1, max_epochs=8).fit(log)
+    assert high.predict(log).mean() > model.predict(log).mean() + 5
+    ppm.save(high, tmp_path / "model")
+    assert ppm.load(tmp_path / "model").predict(log).equals(high.predict(log))
+
+
+def test_the_papers_recipe_keeps_its_best_epoch(log):
+    model = ppm.RemainingTimeLSTM.paper(cells=16, peephole=True, batch_size=128).fit(log)
+    finished = log[log.groupby(CASE).ends_case.transform("any")]
+    starts = finished.groupby(CASE)[TIME].min().sort_values()
+    held = finished[finished[CASE].isin(starts.index[int(0.8 * len(starts)) :])]
+    assert ppm.evaluate(model, held).mae == pytest.approx(model.history.validation_mae.min(), rel=1e-4)
+    assert model.history.validation_mae.iloc[-1] > model.history.validation_mae.min()
+
+
+def test_too_little_to_learn_from():
+    with pytest.raises(ppm.PPMError, match="at least 5"):
+        ppm.RemainingTimeLSTM().fit(log_of({"a": [("A", 0), ("End", 1)]}))
+    with pytest.raises(ppm.PPMError, match="fit"):
+        ppm.RemainingTimeLSTM().predict(ppm.simulate_log(5))
+
+
+def test_baselines_match_the_published_protocol(shared_logs):
+    benchmark = ppm.load_benchmark("helpdesk", "pgtnet")
+    scores = benchmark.evaluate(pd.Series(0.0, benchmark.test.index))
+    assert len(scores.predictions) == 2579
+    assert scores.baselines["median by last activity"].mae_per_prefix == pytest.approx(12.28, abs=0.02)
