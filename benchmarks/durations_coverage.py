@@ -1,4 +1,4 @@
-"""How often do 90% intervals hold the truth, when two components overlap? Resumes from its own table."""
+"""How often do 90% intervals hold the truth, when two components overlap? An interrupted run resumes."""
 
 import warnings
 
@@ -25,7 +25,8 @@ def trial(seed: int) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore", ppm.PPMWarning)  # Short chains count like any other; the table has their ess.
+    RESULTS.mkdir(parents=True, exist_ok=True)
+    warnings.simplefilter("ignore", ppm.PPMWarning)  # Short chains count like any other.
     done = pd.read_csv(TABLE) if TABLE.exists() else pd.DataFrame({"seed": []}, dtype=int)
     for seed in sorted(set(range(100, 200)) - set(done["seed"])):
         done = pd.concat([done, trial(seed)])
@@ -35,3 +36,4 @@ if __name__ == "__main__":
         data_sets=("seed", "size"), covered=("covered", "mean"), width=("width", "median"), ess=("ess", "median")
     )
     write("durations_coverage_summary", summary.reset_index())
+    TABLE.unlink()
