@@ -3,9 +3,9 @@ VENV := $(CURDIR)/.venv
 BIN := $(VENV)/bin
 export PATH := $(BIN):$(PATH)
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
-TIMINGS := epochs interfaces reading durations_speed
+TIMINGS := epochs commands interfaces reading reading_scale durations_speed
 
-.PHONY: demo test lab docs export wheel bench accuracy
+.PHONY: demo test lab docs export wheel bench
 
 demo: .venv/.notebooks  ## Forecast the built-in simulated log
 	$(BIN)/ppm-nb forecast demo --deadline 45d

@@ -30,6 +30,8 @@ _HOMES = {
     "durations.priors": ["Prior"],
     "durations.fit": ["fit_sdphmm"],
     "durations.posterior": ["Posterior", "sample_posterior"],
+    "durations.goodness": ["goodness_of_fit"],
+    "durations.plots": ["plot_fit", "plot_history", "plot_pairs", "plot_qq", "plot_traces"],
     "durations.times": ["activity_times", "transition_times"],
     "forecast.forecaster": ["Forecaster"],
     "forecast.replay": ["backtest"],
@@ -48,8 +50,14 @@ if TYPE_CHECKING:
     from ppm_nb.core.storage import load as load
     from ppm_nb.core.storage import save as save
     from ppm_nb.durations.fit import fit_sdphmm as fit_sdphmm
+    from ppm_nb.durations.goodness import goodness_of_fit as goodness_of_fit
     from ppm_nb.durations.mixture import SDPHMM as SDPHMM
     from ppm_nb.durations.phase_type import PhaseType as PhaseType
+    from ppm_nb.durations.plots import plot_fit as plot_fit
+    from ppm_nb.durations.plots import plot_history as plot_history
+    from ppm_nb.durations.plots import plot_pairs as plot_pairs
+    from ppm_nb.durations.plots import plot_qq as plot_qq
+    from ppm_nb.durations.plots import plot_traces as plot_traces
     from ppm_nb.durations.posterior import Posterior as Posterior
     from ppm_nb.durations.posterior import sample_posterior as sample_posterior
     from ppm_nb.durations.priors import Prior as Prior

@@ -46,8 +46,8 @@ def _encode(value: Any, arrays: dict[str, NDArray[Any]]) -> Any:
     if type(value).__name__ in _CLASSES:
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return ["object", [type(value).__name__, _encode(fields, arrays)]]
-    if isinstance(value, list | tuple):
-        return ["list" if isinstance(value, list) else "tuple", [_encode(item, arrays) for item in value]]
+    if isinstance(value, list | tuple | set | pd.Index):
+        return ["tuple" if isinstance(value, tuple) else "list", [_encode(item, arrays) for item in value]]
     if isinstance(value, dict):
         return ["dict", [_encode(pair, arrays) for pair in value.items()]]
     if isinstance(value, pd.Timestamp):

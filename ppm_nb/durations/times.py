@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..core.errors import PPMError
 from ..logs.finished import check_activities
 from ..logs.read import LogSource, as_log
-from ..logs.table import ACTIVITY, CASE, LIFECYCLE, START, TIME, case_bounds, event_days
+from ..logs.table import ACTIVITY, CASE, LIFECYCLE, START, case_bounds, event_days
 
 # %% auto #0
 __all__ = ['completes', 'days_between', 'transition_times', 'activity_times']

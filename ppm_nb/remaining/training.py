@@ -33,6 +33,8 @@ def best_device() -> torch.device:
 @contextmanager
 def seeded(seed: int) -> Iterator[np.random.Generator]:
     """Seed torch inside the block only, and give a NumPy generator from the same seed."""
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise PPMError(f"seed={seed!r} must be a whole number, 0 or more.")
     with torch.random.fork_rng([torch.cuda.current_device()] if torch.cuda.is_available() else []):
         torch.manual_seed(seed)
         torch.set_flush_denormal(True)  # Adam's averages for rare categories decay into numbers that CPUs crawl on.
