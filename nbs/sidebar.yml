@@ -2,10 +2,14 @@
 website:
   sidebar:
     contents:
+      - text: Start
+        href: index.ipynb
       - section: Guides
         contents:
+          - guides/open_cases.ipynb
           - guides/own_log.ipynb
           - guides/slow_step.ipynb
+          - guides/choose_loss.ipynb
           - guides/pm4py.ipynb
           - guides/cluster.ipynb
       - section: Components
@@ -60,10 +64,12 @@ website:
               - durations/moves.ipynb
               - durations/search.ipynb
               - durations/fit.ipynb
+              - durations/goodness.ipynb
               - durations/target.ipynb
               - durations/chains.ipynb
               - durations/componentwise.ipynb
               - durations/posterior.ipynb
+              - durations/plots.ipynb
           - section: Open cases
             contents:
               - forecast/waits.ipynb
@@ -97,3 +103,12 @@ website:
               - core/storage.ipynb
               - core/parallel.ipynb
               - core/style.ipynb
+      - section: Papers
+        contents:
+          - papers/riess2021.ipynb
+          - papers/wang2025.ipynb
+          - papers/record.ipynb
+      - text: Benchmarks
+        href: benchmarks/index.ipynb
+      - text: Limits
+        href: limits.ipynb
