@@ -34,8 +34,11 @@ def write_csv(frame: pd.DataFrame, file: IO[str], float_format: str | None = Non
     returns = any("\r" in str(name) for name in frame.columns)
     for at, (_, column) in enumerate(frame.items()):
         if column.dtype.kind == "O":
-            safe.isetitem(at, column.astype(object).map(_defuse).to_numpy())
-            returns |= bool(column.astype("str").str.contains("\r").any())
+            values, text = column.to_numpy(object, copy=True), column.astype("str").str
+            for row in np.flatnonzero(text.match("[^A-Za-z0-9]")):  # Only these can be formulas.
+                values[row] = _defuse(values[row])
+            safe.isetitem(at, values)
+            returns |= bool(text.contains("\r").any())
     quoting: Any = csv.QUOTE_ALL if returns else csv.QUOTE_MINIMAL  # a bare carriage return would start a new row
     safe.to_csv(file, index=False, lineterminator="\n", float_format=float_format, quoting=quoting)
 
