@@ -24,6 +24,7 @@ from nbdev.quarto import nbdev_docs
 ROOT = Path(__file__).resolve().parents[1]
 NBS, SITE = ROOT / "nbs", ROOT / "_docs"
 KATEX = "katex@0.16.22"
+WIDGET_SCRIPTS = re.compile(r"<script [^>]*(?:/jquery@[^>]*>|/requirejs@[^>]*>|>define\('jquery'[^<]*)</script>")
 
 
 class ParameterTable:
@@ -41,7 +42,9 @@ class ParameterTable:
             return []
 
     def _repr_markdown_(self):
-        parameters = self._parameters()
+        parameters = [
+            item.replace(default=...) if len(repr(item.default)) > 70 else item for item in self._parameters()
+        ]
         comments = field_comments(self.name) | {
             name: comment
             for name, comment in (docments(self.symbol, args_kwargs=True) if parameters else {}).items()
@@ -64,17 +67,19 @@ class ParameterTable:
 
 
 def _code(value, show=str):
-    text = "" if value is inspect.Parameter.empty else show(value)
+    text = "" if value is inspect.Parameter.empty else show(getattr(value, "__forward_arg__", value))
     # nbdev links any known name in backticks, but a private one has no heading to link to.
     return f"<code>{text}</code>" if text.startswith("_") else text and f"`{text}`"
 
 
 def field_comments(class_name):
-    """The comments beside a dataclass's fields, which `docments` cannot find for a class made in a notebook."""
+    """The comments on a class's fields and constructor, which `docments` cannot find in a notebook's class."""
     pattern = re.compile(rf"^class {re.escape(class_name)}\b.*\n(?:(?: .*)?\n)*", re.MULTILINE)
     found = (pattern.search(path.read_text(encoding="utf-8")) for path in (ROOT / "ppm_nb").rglob("*.py"))
     body = next((match[0] for match in found if match), "")
-    return dict(re.findall(r"^    (\w+): .*  # (.+)$", body, re.MULTILINE))
+    constructor = re.search(r"def __init__\(.*?\n    \)", body, re.DOTALL)
+    arguments = re.findall(r"^ +\**(\w+): .*  # (.+)$", constructor[0] if constructor else "", re.MULTILINE)
+    return dict(re.findall(r"^    (\w+): .*  # (.+)$", body, re.MULTILINE) + arguments)
 
 
 def fold_source(cell):
@@ -156,6 +161,8 @@ def main():
     # Set here and not in pyproject.toml, so that neither the package nor the notebooks need this script.
     nbdev.showdoc.BasicMarkdownRenderer, nbdev.processors.rm_export = ParameterTable, fold_source
     nbdev_docs.__wrapped__(n_workers=0)
+    for page in SITE.rglob("*.html"):  # Quarto adds these to any page with a table, for widgets that the site lacks.
+        page.write_text(WIDGET_SCRIPTS.sub("", page.read_text(encoding="utf-8")), encoding="utf-8")
     faults = list(broken_links(SITE))
     footer = yaml.safe_load((ROOT / "_quarto.yml").read_text())["website"]["page-footer"]
     if footer not in (SITE / "index.html").read_text(encoding="utf-8"):
