@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
 
 from ..core.errors import PPMError
-from .table import ACTIVITY, TIME, attribute_columns, case_bounds
+from .table import ACTIVITY, TIME, attribute_columns, case_bounds, in_days
 
 # %% auto #0
 __all__ = ['screen_attributes']
@@ -34,18 +34,13 @@ class _Sample(NamedTuple):
     day: _Floats
 
 
-def _in_days(times: pd.Series) -> _Floats:
-    naive = times if times.dt.tz is None else times.dt.tz_convert(None)
-    return np.asarray((naive.to_numpy() - np.datetime64(0, "D")) / np.timedelta64(1, "D"), dtype=float)
-
-
 def _sample(log: pd.DataFrame, bounds: NDArray[np.int64], n_cases: int = 3000) -> _Sample:
     chosen = np.sort(np.random.default_rng(0).permutation(len(bounds) - 1)[:n_cases])
     lengths = np.diff(bounds)[chosen]
     first = np.cumsum(lengths) - lengths
     case = np.repeat(np.arange(len(chosen)), lengths)
     rows = log.take(np.arange(len(case)) + (bounds[chosen] - first)[case])
-    return _Sample(rows, case, first, first + lengths - 1, pd.factorize(rows[ACTIVITY])[0], _in_days(rows[TIME]))
+    return _Sample(rows, case, first, first + lengths - 1, pd.factorize(rows[ACTIVITY])[0], in_days(rows[TIME]))
 
 
 def _per_case(values: pd.Series, sample: _Sample) -> pd.Series:
@@ -120,11 +115,11 @@ def _as_numbers(values: pd.Series) -> _Floats | None:
 
 def _as_dates(values: pd.Series, numbers: _Floats | None, sample: _Sample) -> Iterator[_Floats]:
     if is_datetime64_any_dtype(values):
-        yield _in_days(values)
+        yield in_days(values)
     elif numbers is not None:
         if 19_000_000 < (middle := np.nanmedian(numbers)) < 22_000_000:
             digits = pd.Series(np.where(np.abs(numbers) < 1e8, numbers, np.nan)).round().astype("Int64").astype("str")
-            yield _in_days(pd.to_datetime(digits, format="%Y%m%d", errors="coerce"))
+            yield in_days(pd.to_datetime(digits, format="%Y%m%d", errors="coerce"))
         for per_day, origin in ((1, 0), (1, 25_569), (86_400, 0), (8.64e7, 0), (8.64e10, 0), (8.64e13, 0)):
             if sample.day.min() <= middle / per_day - origin <= sample.day.max() + 3650:
                 yield numbers / per_day - origin
@@ -132,7 +127,7 @@ def _as_dates(values: pd.Series, numbers: _Floats | None, sample: _Sample) -> It
         codes, texts = pd.factorize(values.astype("str"), use_na_sentinel=False)
         for dayfirst in (False, True):
             dates = pd.to_datetime(pd.Series(texts), format="mixed", dayfirst=dayfirst, errors="coerce", utc=True)
-            yield _in_days(dates)[codes]
+            yield in_days(dates)[codes]
 
 # %% ../../nbs/logs/attributes.ipynb #440d9775
 def _knows_a_later_time(values: pd.Series, sample: _Sample) -> str | None:
@@ -147,7 +142,7 @@ def _knows_a_later_time(values: pd.Series, sample: _Sample) -> str | None:
     if numbers is not None and not np.isfinite(numbers).any():
         return None
     zone = sample.rows[TIME].iloc[rows]
-    offset = _in_days(zone.dt.tz_localize(None)) - now
+    offset = in_days(zone.dt.tz_localize(None)) - now
     for dates in _as_dates(values, numbers, sample):
         for moment in (dates, dates - offset):
             if _reproduces(moment - start, end - start):
@@ -208,7 +203,7 @@ def _says_nothing(column: pd.Series, values: pd.Series, sample: _Sample, n_cases
         return "is empty" if values.isna().all() else "has the same value on every row"
     if codes.any() and np.array_equal(codes, sample.activity) and not is_numeric_dtype(values):
         return "repeats the activity"
-    if is_datetime64_any_dtype(values) and np.array_equal(_in_days(values), sample.day):
+    if is_datetime64_any_dtype(values) and np.array_equal(in_days(values), sample.day):
         return "repeats the timestamp"
     if _only_numbers(column, values, sample, n_cases):
         return "only numbers the rows or the cases"

@@ -17,7 +17,7 @@ from ..core.errors import PPMError
 
 # %% auto #0
 __all__ = ['CASE', 'ACTIVITY', 'TIME', 'START', 'ENDS', 'LIFECYCLE', 'Moment', 'attribute_columns', 'case_bounds', 'dates_only',
-           'event_days', 'case_ages', 'moment_days', 'parse_moment', 'cut_log']
+           'in_days', 'event_days', 'case_ages', 'moment_days', 'parse_moment', 'cut_log']
 
 # %% ../../nbs/logs/table.ipynb #75d4db09
 CASE, ACTIVITY, TIME = "case:concept:name", "concept:name", "time:timestamp"
@@ -45,14 +45,15 @@ def dates_only(log: pd.DataFrame) -> bool:
     return all((wall == wall.astype("datetime64[D]")).all() for wall in parts)
 
 
-def _days(times: pd.Series, calendar: bool) -> NDArray[np.float64]:
-    naive = times.dt.tz_localize(None) if calendar else times.dt.tz_convert(None)
+def in_days(times: pd.Series, calendar: bool = False) -> NDArray[np.float64]:
+    """Times as days since 1970: in UTC, or on their own clock if `calendar` or they have no zone."""
+    naive = times.dt.tz_localize(None) if calendar or times.dt.tz is None else times.dt.tz_convert(None)
     return np.asarray((naive.to_numpy() - np.datetime64(0, "D")) / np.timedelta64(1, "D"), dtype=np.float64)
 
 
 def event_days(log: pd.DataFrame, column: str = TIME) -> NDArray[np.float64]:
     """Each event's time, in days since 1970 on the log's clock."""
-    return _days(log[column], dates_only(log))
+    return in_days(log[column], dates_only(log))
 
 
 def case_ages(log: pd.DataFrame) -> NDArray[np.float64]:
@@ -63,7 +64,7 @@ def case_ages(log: pd.DataFrame) -> NDArray[np.float64]:
 
 def moment_days(moment: pd.Timestamp, log: pd.DataFrame) -> float:
     """A moment on the same scale as `event_days`."""
-    return float(_days(pd.Series([moment.tz_convert(log[TIME].dt.tz)]), dates_only(log))[0])
+    return float(in_days(pd.Series([moment.tz_convert(log[TIME].dt.tz)]), dates_only(log))[0])
 
 # %% ../../nbs/logs/table.ipynb #e7d5d280
 def parse_moment(value: Moment, log: pd.DataFrame, name: str = "as_of") -> pd.Timestamp:

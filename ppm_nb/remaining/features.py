@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..core.errors import warn
 from ..core.storage import storable
-from ..logs.table import ACTIVITY, START, TIME, case_bounds, event_days
+from ..logs.table import ACTIVITY, START, TIME, case_ages, case_bounds, event_days
 
 # %% auto #0
 __all__ = ['OWN_CODES', 'OWN_NUMBERS', 'Encoded', 'Features', 'fit_features', 'describe_attributes']
@@ -24,7 +24,7 @@ def _clock_numbers(log: pd.DataFrame, wall: pd.Series) -> NDArray[np.float32]:
     bounds, days = case_bounds(log), event_days(log)
     first = np.repeat(bounds[:-1], np.diff(bounds))
     position = np.arange(len(log)) - first
-    elapsed, wait = days - days[first], np.where(position > 0, np.diff(days, prepend=days[0]), 0)
+    elapsed, wait = case_ages(log), np.where(position > 0, np.diff(days, prepend=days[0]), 0)
     worked = np.nan_to_num(days - event_days(log, START)) if START in log else np.zeros(len(log))
     since_midnight = (wall - wall.dt.normalize()).to_numpy() / np.timedelta64(1, "D")
     logarithms = [np.log(np.maximum(span, 0) + 1e-3) for span in (elapsed, wait, worked)]
