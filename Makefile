@@ -35,7 +35,7 @@ wheel: .venv/.test  ## Build the wheel, and try it in an empty environment
 
 bench: .venv/.bench  ## Rewrite the timing tables (needs PPM_NB_DATA, or a connection)
 	for name in $(TIMINGS); do $(BIN)/python benchmarks/$$name.py || exit 1; done
-	$(BIN)/nbdev-test --save --path nbs/benchmarks && $(BIN)/nbdev-clean
+	$(BIN)/nbdev-test --save nbs/benchmarks && $(BIN)/nbdev-clean
 
 EXTRAS_notebooks := notebooks
 EXTRAS_test := notebooks,cluster,test
