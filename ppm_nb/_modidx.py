@@ -35,6 +35,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'ppm_nb.core.files': { 'ppm_nb.core.files.atomic_path': ('core/files.html#atomic_path', 'ppm_nb/core/files.py'),
                                    'ppm_nb.core.files.check_writable': ('core/files.html#check_writable', 'ppm_nb/core/files.py')},
             'ppm_nb.core.output': { 'ppm_nb.core.output._defuse': ('core/output.html#_defuse', 'ppm_nb/core/output.py'),
+                                    'ppm_nb.core.output._spelt': ('core/output.html#_spelt', 'ppm_nb/core/output.py'),
                                     'ppm_nb.core.output._write_cell': ('core/output.html#_write_cell', 'ppm_nb/core/output.py'),
                                     'ppm_nb.core.output._write_workbook': ('core/output.html#_write_workbook', 'ppm_nb/core/output.py'),
                                     'ppm_nb.core.output.check_table_path': ('core/output.html#check_table_path', 'ppm_nb/core/output.py'),

@@ -28,6 +28,16 @@ def _defuse(value: object) -> object:
     return f"'{value}" if risky and not re.fullmatch(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", str(value)) else value
 
 
+def _spelt(times: pd.Series) -> pd.Series:
+    """Zoned times as pandas writes them, but a column at a time: one by one, they take most of a table's time."""
+    wall = times.dt.tz_localize(None)
+    offsets = wall - times.dt.tz_convert(None)
+    names = {offset: str(datetime.timezone(offset))[3:] or "+00:00" for offset in offsets.dropna().unique()}
+    midnight = " 00:00:00" if wall.equals(wall.dt.normalize()) else ""  # pandas would write the bare dates
+    text: pd.Series = wall.astype("str") + midnight + offsets.map(names).astype("str")
+    return text
+
+
 def write_csv(frame: pd.DataFrame, file: IO[str], float_format: str | None = None) -> None:
     """Write a table, without its index, to an open text file."""
     safe = frame.rename(columns=_defuse)
@@ -39,6 +49,8 @@ def write_csv(frame: pd.DataFrame, file: IO[str], float_format: str | None = Non
                 values[row] = _defuse(values[row])
             safe.isetitem(at, values)
             returns |= bool(text.contains("\r").any())
+        elif isinstance(column.dtype, pd.DatetimeTZDtype):
+            safe.isetitem(at, _spelt(column).array)
     quoting: Any = csv.QUOTE_ALL if returns else csv.QUOTE_MINIMAL  # a bare carriage return would start a new row
     safe.to_csv(file, index=False, lineterminator="\n", float_format=float_format, quoting=quoting)
 
