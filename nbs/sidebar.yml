@@ -42,6 +42,7 @@ website:
               - remaining/network.ipynb
               - remaining/losses.ipynb
               - remaining/training.ipynb
+              - remaining/side_tasks.ipynb
               - remaining/regression.ipynb
               - remaining/model.ipynb
               - remaining/evaluation.ipynb

@@ -63,6 +63,25 @@ def test_learns_an_attribute_and_not_from_open_cases():
     assert predicted[first].groupby(log.kind).median().tolist() == pytest.approx([2, 20], abs=1)
 
 
+@pytest.mark.parametrize(("days", "seasonal"), [(3 * 365, True), (500, False)])
+def test_learns_the_time_of_year_only_from_a_log_of_years(days, seasonal):
+    def cases(starts):
+        return log_of({f"c{day:04}": [("A", day), ("End", day + (20 if day % 365 < 120 else 2))] for day in starts})
+
+    model = ppm.RemainingTimeLSTM(members=1, max_epochs=30).fit(cases(range(100, 100 + days)))
+    winter, summer = model.predict(cases([4 * 365 + 60, 4 * 365 + 60 + 26 * 7]))[::2]  # The same weekday
+    assert winter - summer == pytest.approx(18 * seasonal, abs=2 if seasonal else 1e-4)
+
+
+@pytest.mark.parametrize(("count", "known"), [(1200, ["new"]), (400, ["new", "old"])])
+def test_a_category_that_has_fallen_out_of_use_is_not_learnt(count, known):
+    log = log_of({f"c{i:04}": [("A", i / 10), ("End", i / 10 + 1)] for i in range(count)})
+    log["budget"] = np.where(log[CASE] < f"c{count // 2:04}", "old", "new")
+    model = ppm.RemainingTimeLSTM(attributes=["budget"], **QUICK).fit(log)
+    assert model.features.labels["budget"] == known
+    assert ppm.RemainingTimeLSTM.paper(cells=4, max_epochs=1).fit(log).features.labels["budget"] == ["new", "old"]
+
+
 def test_a_seed_repeats_and_leaves_the_callers_random_numbers(log, model):
     state = torch.get_rng_state()
     again, other = (ppm.RemainingTimeLSTM(seed=seed, **QUICK).fit(log).predict(log) for seed in (0, 1))

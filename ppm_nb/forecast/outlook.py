@@ -18,7 +18,7 @@ from .hazard import HazardNetwork, Histories, Lesson, teach
 from .life_table import hazard_floor, life_tables, look_up
 from .waits import Floats, Integers, Moments, Waits, grid_edges
 from ..logs.table import ACTIVITY
-from ..remaining.features import Features, fit_features
+from ..remaining.features import Features, fit_features, has_seasons
 from ..remaining.network import Settings
 from ..remaining.training import Trainer, Weights, best_device, restored, seeded, weights_of
 
@@ -81,7 +81,9 @@ def learn(log: pd.DataFrame, waits: Waits, attributes: list[str], seed: int) -> 
             return np.asarray(np.log(np.tensordot(shares, hazards, 1)), dtype=np.float32)
 
         table, floor = table_of(waits), hazard_floor(waits, groups, edges)
-        outlook = Outlook(edges, activities, table, floor, features, settings, oldest, span > 700, half_life)
+        outlook = Outlook(
+            edges, activities, table, floor, features, settings, oldest, has_seasons(waits.day), half_life
+        )
         origin = float(np.quantile(waits.endings, 0.8, method="lower"))
         earlier, later = waits.until(origin), waits.moments(4000, rng, origin)
         histories, early_table = Histories(features.encode(log), waits), table_of(earlier)

@@ -17,7 +17,7 @@ from ..core.storage import storable
 from ..logs.table import ACTIVITY, START, TIME, case_ages, case_bounds, event_days
 
 # %% auto #0
-__all__ = ['OWN_CODES', 'OWN_NUMBERS', 'Encoded', 'Features', 'fit_features', 'describe_attributes']
+__all__ = ['OWN_CODES', 'OWN_NUMBERS', 'has_seasons', 'Encoded', 'Features', 'fit_features', 'describe_attributes']
 
 # %% ../../nbs/remaining/features.ipynb #84d9bca2
 def _clock_numbers(log: pd.DataFrame, wall: pd.Series) -> NDArray[np.float32]:
@@ -29,6 +29,11 @@ def _clock_numbers(log: pd.DataFrame, wall: pd.Series) -> NDArray[np.float32]:
     since_midnight = (wall - wall.dt.normalize()).to_numpy() / np.timedelta64(1, "D")
     logarithms = [np.log(np.maximum(span, 0) + 1e-3) for span in (elapsed, wait, worked)]
     return np.stack([np.log1p(position), elapsed, wait, since_midnight, *logarithms], axis=1, dtype=np.float32)
+
+# %% ../../nbs/remaining/features.ipynb #d9f2210a
+def has_seasons(days: NDArray[np.float64]) -> bool:
+    """Whether events on these days, less the earliest strays, span about two years or more."""
+    return bool(days.max() - np.quantile(days, 0.01) > 700)
 
 # %% ../../nbs/remaining/features.ipynb #3e3fdfb4
 def _latest(log: pd.DataFrame, name: str, first: NDArray[np.int64]) -> pd.Series:
@@ -98,11 +103,13 @@ class Features:
     center: NDArray[np.float32]
     scale: NDArray[np.float32]
     last_event: pd.Timestamp  # Its zone is the one in which weekdays and hours are told
+    seasonal: bool  # The time of year is a last pair of numbers, hidden in training as an attribute is
 
     @property
     def sizes(self) -> tuple[int, int]:
         """The rows of the embedding table, and the count of numeric inputs."""
-        return 32 + sum(len(labels) + 1 for labels in self.labels.values()), OWN_NUMBERS + 2 * len(self.knots)
+        rows = 32 + sum(len(labels) + 1 for labels in self.labels.values())
+        return rows, OWN_NUMBERS + 2 * (len(self.knots) + self.seasonal)
 
     def encode(self, log: pd.DataFrame) -> Encoded:
         """The inputs for each event of a canonical log."""
@@ -124,24 +131,33 @@ class Features:
                 np.where(present, np.interp(values, quantiles, ranks), 0),
                 present,
             )
+        if self.seasonal:
+            turn = 2 * np.pi * event_days(log) / 365.25
+            numbers[:, -2], numbers[:, -1] = np.sin(turn), np.cos(turn)
         return Encoded(codes, numbers)
 
 # %% ../../nbs/remaining/features.ipynb #404b9299
-def fit_features(log: pd.DataFrame, attributes: list[str]) -> Features:
-    """Learn vocabularies and scales from a canonical log."""
-    bounds = case_bounds(log)
-    first = np.repeat(bounds[:-1], np.diff(bounds))
+def fit_features(
+    log: pd.DataFrame,  # A canonical log
+    attributes: list[str],  # The columns to learn from
+    calendar: bool = False,  # Add the time of year, and forget the categories that have fallen out of use
+) -> Features:
+    """Learn vocabularies and scales."""
+    bounds, days = case_bounds(log), event_days(log)
+    first, starts = np.repeat(bounds[:-1], np.diff(bounds)), np.sort(days[bounds[:-1]])
+    current = days[first] >= (starts[-max(len(starts) // 5, 500) :][0] if calendar else -np.inf)
     labels, knots = {ACTIVITY: _common_labels(log[ACTIVITY], first, 1)}, {}
     for name in attributes:
         column = _latest(log, name, first)
         if column.dtype.kind not in "iufmM":
-            labels.setdefault(name, _common_labels(column, first, 5))
+            labels.setdefault(name, _common_labels(column[current], first[current], 5))
         elif not np.isnan(numbers := _as_numbers(column, log)).all():
             knots[name] = _rank_knots(numbers)
     clock = _clock_numbers(log, log[TIME].dt.tz_localize(None))
     center, spread = clock.mean(axis=0, dtype=np.float64), clock.std(axis=0, dtype=np.float64)
     scale = np.where(spread > 1e-6, spread, np.inf)  # What never varied in training is ignored.
-    return Features(labels, knots, center.astype(np.float32), scale.astype(np.float32), log[TIME].max())
+    seasonal = calendar and has_seasons(days)
+    return Features(labels, knots, center.astype(np.float32), scale.astype(np.float32), log[TIME].max(), seasonal)
 
 # %% ../../nbs/remaining/features.ipynb #9a615134
 def describe_attributes(features: Features, left_out: dict[str, str]) -> str:

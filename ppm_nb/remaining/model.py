@@ -40,7 +40,7 @@ def _predict(model: RemainingTimeLSTM, log: pd.DataFrame) -> pd.Series:
     networks = [restored(partial(Regressor, model.features.sizes, model.settings), kept) for kept in model.networks]
     with torch.no_grad():
         for batch in traces.batches(np.argsort(traces.lengths), 4096):
-            days[batch.rows] = torch.stack([network(batch, anchors) for network in networks]).mean(0)
+            days[batch.rows] = torch.stack([network(batch, anchors)[0] for network in networks]).mean(0)
     return pd.Series(days.clamp(min=0).cpu().numpy(), log.index, float, "remaining_days")
 
 
@@ -49,7 +49,7 @@ def _fit(model: RemainingTimeLSTM, log: pd.DataFrame) -> None:
     if len(cases := cases_in_order(log, prefixes, settings)) < 5:
         raise PPMError(f"Only {len(cases)} cases have finished after two or more events. Training needs at least 5.")
     used, left_out = screen_attributes(log, model.attributes)
-    features, anchors = fit_features(log, used), fit_anchors(log, prefixes, settings)
+    features, anchors = fit_features(log, used, calendar=not settings.plain), fit_anchors(log, prefixes, settings)
     examples = Examples(log, prefixes, features.encode(log), anchors.lookup(log), model.loss, model.weighting)
     with seeded(model.seed) as rng:
         networks = (Regressor(features.sizes, settings).to(best_device()) for _ in range(settings.members))

@@ -29,7 +29,7 @@ class Settings:
     """The size of a network, and how it is trained."""
 
     cells: int = 64  # LSTM cells
-    dropout: float = 0.2  # Recurrent dropout, with one mask per trace
+    dropout: float = 0.2  # Recurrent dropout, with one mask per trace; `Regressor` also drops its head's inputs
     peephole: bool = False  # Use the cell of the paper's equations 1-5
     attribute_dropout: float = 0.3  # The mean share of a training case's attributes that are hidden
     learning_rate: float = 0.005  # Adam's step size
@@ -37,7 +37,7 @@ class Settings:
     max_epochs: int = 60  # The most epochs to train for
     patience: int = 4  # Epochs without a better validation loss before training stops
     members: int = 3  # Networks whose predictions are averaged
-    plain: bool = False  # The paper's recipe: a linear output, whole passes, raw weights and no refit
+    plain: bool = False  # The paper's recipe: its inputs, a linear output, whole passes, raw weights and no refit
 
     def __post_init__(self) -> None:
         for name in ("cells", "learning_rate", "batch_size", "max_epochs", "patience", "members"):

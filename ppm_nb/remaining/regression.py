@@ -20,6 +20,7 @@ from ..logs.table import ACTIVITY, ENDS, case_ages, case_bounds, event_days
 from .features import Encoded
 from .losses import LossFunction, TemporalLoss, weighted_mean
 from .network import Batch, Encoder, Settings, Traces, head
+from .side_tasks import SIDE_OUTPUTS, side_answers, side_terms
 from .training import Trainer, Weights, best_device, weights_of
 
 # %% auto #0
@@ -61,18 +62,22 @@ def fit_anchors(log: pd.DataFrame, prefixes: pd.DataFrame, settings: Settings) -
 
 # %% ../../nbs/remaining/regression.ipynb #1e9c85b7
 class Regressor(nn.Module):
-    """The days remaining after each event of a batch."""
+    """The days remaining after each event of a batch, and the outputs for the side tasks."""
 
     def __init__(self, sizes: tuple[int, int], settings: Settings) -> None:
         super().__init__()
         self.encoder = Encoder(sizes, settings)
         self.reads = settings.cells if settings.plain else self.encoder.width
-        self.head = nn.Linear(self.reads, 1) if settings.plain else head(self.reads, settings.cells, 1)
+        self.head = (
+            nn.Linear(self.reads, 1)
+            if settings.plain
+            else nn.Sequential(nn.Dropout(settings.dropout), head(self.reads, 2 * settings.cells, 1 + SIDE_OUTPUTS))
+        )
 
-    def forward(self, batch: Batch, anchors: Tensor) -> Tensor:
+    def forward(self, batch: Batch, anchors: Tensor) -> tuple[Tensor, Tensor]:
         anchor, spread = anchors.index_select(0, batch.rows).unbind(1)
         output: Tensor = self.head(self.encoder(batch)[:, : self.reads])
-        return anchor + spread * output[:, 0]
+        return anchor + spread * output[:, 0], output[:, 1:]
 
 # %% ../../nbs/remaining/regression.ipynb #9a77caf4
 class Examples:
@@ -95,11 +100,12 @@ class Examples:
         truth = np.zeros((len(log), 3))
         truth[prefixes.index] = prefixes[["remaining", "step", "trace_length"]]
         self.truth, self.gaps = self.traces.tensor(truth), lengths.sum() > len(prefixes)
+        self.answers = self.traces.tensor(side_answers(log, prefixes))
         self.loss = TemporalLoss(loss) if isinstance(loss, str) else loss
         self.weighting = weighting
 
-    def _scored(self, network: Regressor, batch: Batch) -> tuple[Tensor, ...]:
-        prediction, truth = network(batch, self.anchors), self.truth.index_select(0, batch.rows)
+    def _scored(self, prediction: Tensor, batch: Batch) -> tuple[Tensor, ...]:
+        truth = self.truth.index_select(0, batch.rows)
         if self.gaps:  # A reopened case has unscored events in its middle.
             prediction, truth = prediction[truth[:, 1] > 0], truth[truth[:, 1] > 0]
         return prediction, *truth.unbind(1)
@@ -110,11 +116,18 @@ class Examples:
 
     def losses(self, network: Regressor, cases: NDArray[np.int64], size: int) -> Iterator[Tensor]:
         """The loss of each batch in a pass over the cases."""
-        return (self._mean(self.loss, self._scored(network, batch)) for batch in self.traces.batches(cases, size))
+        for batch in self.traces.batches(cases, size):
+            prediction, side = network(batch, self.anchors)
+            loss = self._mean(self.loss, self._scored(prediction, batch))
+            if side.shape[1]:
+                terms, _, step, length = self._scored(side_terms(side, self.answers[batch.rows]), batch)
+                extra = weighted_mean(terms, step, length, self.weighting)
+                loss = loss + 0.3 * loss.detach().abs() * (extra - extra.detach())
+            yield loss
 
     def measure(self, network: Regressor, cases: NDArray[np.int64]) -> dict[str, float]:
         """The loss, and the error in days, on the cases."""
-        parts = [self._scored(network, batch) for batch in self.traces.batches(cases, 4096)]
+        parts = [self._scored(network(batch, self.anchors)[0], batch) for batch in self.traces.batches(cases, 4096)]
         scored = tuple(torch.cat(column) for column in zip(*parts, strict=True))
         error = self._mean(TemporalLoss("mae"), (scored[0].clamp(min=0), *scored[1:]))
         return {"loss": float(self._mean(self.loss, scored)), "mae": float(error)}
