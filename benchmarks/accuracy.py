@@ -9,6 +9,7 @@ import pandas as pd
 from report import write
 
 import ppm_nb as ppm
+from ppm_nb.core.parallel import run_all
 from ppm_nb.remaining.targets import scored_prefixes
 
 PROTOCOLS = {
@@ -43,6 +44,7 @@ def boosted(benchmark, features):
 
 
 def measure(protocol, name):
+    warnings.simplefilter("ignore", ppm.PPMWarning)
     weighting, score, _ = PROTOCOLS[protocol]
     benchmark, errors, seconds = ppm.load_benchmark(name, protocol), [], []
     for seed in range(3):
@@ -53,11 +55,10 @@ def measure(protocol, name):
     rivals = benchmark.evaluate(boosted(benchmark, model.features)).summary()[score]
     row = {"protocol": protocol, "log": name, "error": np.mean(errors), "lowest": min(errors), "highest": max(errors)}
     row |= dict(zip(["lightgbm", "median", "median_by_activity"], rivals, strict=True))
-    row |= {"cpu_seconds": np.mean(seconds)}
-    print(row, flush=True)
-    return row
+    return row | {"cpu_seconds": np.mean(seconds)}
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore", ppm.PPMWarning)
-    write("accuracy", pd.DataFrame([measure(key, name) for key, (*_, names) in PROTOCOLS.items() for name in names]))
+    tasks = [(protocol, name) for protocol, (*_, names) in PROTOCOLS.items() for name in names]
+    rows = sorted(run_all(measure, tasks, label="Logs"), key=lambda row: tasks.index((row["protocol"], row["log"])))
+    write("accuracy", pd.DataFrame(rows))

@@ -82,6 +82,12 @@ def test_a_category_that_has_fallen_out_of_use_is_not_learnt(count, known):
     assert ppm.RemainingTimeLSTM.paper(cells=4, max_epochs=1).fit(log).features.labels["budget"] == ["new", "old"]
 
 
+def test_the_second_opinion_does_not_spoil_an_exact_timetable():
+    steps = [("A", 0), ("B", 300), ("C", 330), ("D", 331), ("End", 331.5)]
+    log = log_of({f"c{i:03}": [(activity, i + day) for activity, day in steps] for i in range(100)})
+    assert ppm.evaluate(ppm.RemainingTimeLSTM(members=1).fit(log), log).mae < 0.5
+
+
 def test_a_seed_repeats_and_leaves_the_callers_random_numbers(log, model):
     state = torch.get_rng_state()
     again, other = (ppm.RemainingTimeLSTM(seed=seed, **QUICK).fit(log).predict(log) for seed in (0, 1))

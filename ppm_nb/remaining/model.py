@@ -40,7 +40,7 @@ def _predict(model: RemainingTimeLSTM, log: pd.DataFrame) -> pd.Series:
     networks = [restored(partial(Regressor, model.features.sizes, model.settings), kept) for kept in model.networks]
     with torch.no_grad():
         for batch in traces.batches(np.argsort(traces.lengths), 4096):
-            days[batch.rows] = torch.stack([network(batch, anchors)[0] for network in networks]).mean(0)
+            days[batch.rows] = torch.stack([network.predict(batch, anchors) for network in networks]).mean(0)
     return pd.Series(days.clamp(min=0).cpu().numpy(), log.index, float, "remaining_days")
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from ..logs.table import ACTIVITY, ENDS, case_ages, case_bounds, event_days
 from .features import Encoded
 from .losses import LossFunction, TemporalLoss, weighted_mean
 from .network import Batch, Encoder, Settings, Traces, head
-from .side_tasks import SIDE_OUTPUTS, side_answers, side_terms
+from .side_tasks import CLASSES, SIDE_OUTPUTS, class_edges, second_opinion, side_answers, side_terms
 from .training import Trainer, Weights, best_device, weights_of
 
 # %% auto #0
@@ -64,9 +65,14 @@ def fit_anchors(log: pd.DataFrame, prefixes: pd.DataFrame, settings: Settings) -
 class Regressor(nn.Module):
     """The days remaining after each event of a batch, and the outputs for the side tasks."""
 
+    edges: Tensor  # Of the classes of remaining time
+    trust: Tensor  # The second opinion's share of a prediction
+
     def __init__(self, sizes: tuple[int, int], settings: Settings) -> None:
         super().__init__()
         self.encoder = Encoder(sizes, settings)
+        self.register_buffer("edges", torch.zeros(CLASSES + 1))
+        self.register_buffer("trust", torch.zeros(()))
         self.reads = settings.cells if settings.plain else self.encoder.width
         self.head = (
             nn.Linear(self.reads, 1)
@@ -78,6 +84,11 @@ class Regressor(nn.Module):
         anchor, spread = anchors.index_select(0, batch.rows).unbind(1)
         output: Tensor = self.head(self.encoder(batch)[:, : self.reads])
         return anchor + spread * output[:, 0], output[:, 1:]
+
+    def predict(self, batch: Batch, anchors: Tensor) -> Tensor:
+        """The days remaining, with the second opinion."""
+        days, side = self.forward(batch, anchors)
+        return days.lerp(second_opinion(days, side, self.edges), self.trust) if self.trust else days
 
 # %% ../../nbs/remaining/regression.ipynb #9a77caf4
 class Examples:
@@ -101,6 +112,7 @@ class Examples:
         truth[prefixes.index] = prefixes[["remaining", "step", "trace_length"]]
         self.truth, self.gaps = self.traces.tensor(truth), lengths.sum() > len(prefixes)
         self.answers = self.traces.tensor(side_answers(log, prefixes))
+        self.edges, self.seeks_median = self.traces.tensor(class_edges(prefixes.remaining.to_numpy())), loss == "mae"
         self.loss = TemporalLoss(loss) if isinstance(loss, str) else loss
         self.weighting = weighting
 
@@ -127,7 +139,9 @@ class Examples:
 
     def measure(self, network: Regressor, cases: NDArray[np.int64]) -> dict[str, float]:
         """The loss, and the error in days, on the cases."""
-        parts = [self._scored(network(batch, self.anchors)[0], batch) for batch in self.traces.batches(cases, 4096)]
+        parts = [
+            self._scored(network.predict(batch, self.anchors), batch) for batch in self.traces.batches(cases, 4096)
+        ]
         scored = tuple(torch.cat(column) for column in zip(*parts, strict=True))
         error = self._mean(TemporalLoss("mae"), (scored[0].clamp(min=0), *scored[1:]))
         return {"loss": float(self._mean(self.loss, scored)), "mae": float(error)}
@@ -142,6 +156,14 @@ def cases_in_order(log: pd.DataFrame, prefixes: pd.DataFrame, settings: Settings
     return np.asarray(last.case)[orders[0 if settings.plain else np.argmin(skew)]]
 
 # %% ../../nbs/remaining/regression.ipynb #0cf21514
+@torch.no_grad()
+def _try_second_opinion(examples: Examples, network: Regressor, held: NDArray[np.int64], loss_without: float) -> None:
+    network.edges.copy_(examples.edges)
+    network.trust.fill_(0.5)
+    if examples.measure(network.eval(), held)["loss"] >= loss_without:
+        network.trust.zero_()
+
+
 def train(
     examples: Examples, network: Regressor, cases: NDArray[np.int64], settings: Settings, rng: np.random.Generator
 ) -> tuple[Weights, pd.DataFrame]:
@@ -154,6 +176,8 @@ def train(
         return examples.losses(network, np.resize(rng.permutation(pool), count), settings.batch_size)
 
     history = trainer.fit(epoch, partial(examples.measure, cases=held), "Training")
+    if examples.seeks_median and not settings.plain:
+        _try_second_opinion(examples, cast(Regressor, trainer.average), held, history.validation_loss.min())
     for _ in range(0 if settings.plain else 1 + int(np.nanargmin(history.validation_loss)) // 2):
         trainer.epoch(partial(epoch, pool=cases))
     return weights_of(trainer.average), history

@@ -14,15 +14,20 @@ from torch import Tensor
 from ..logs.table import ACTIVITY, event_days
 
 # %% auto #0
-__all__ = ['SIDE_OUTPUTS', 'side_answers', 'side_terms']
+__all__ = ['CLASSES', 'SIDE_OUTPUTS', 'class_edges', 'side_answers', 'side_terms', 'second_opinion']
 
 # %% ../../nbs/remaining/side_tasks.ipynb #fec661f9
-_CLASSES = 32
-SIDE_OUTPUTS = 3 * _CLASSES
+CLASSES = 32
+SIDE_OUTPUTS = 3 * CLASSES
+
+
+def class_edges(days: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The edges of equally full classes of time, from the shortest to the longest."""
+    return np.quantile(days, np.linspace(0, 1, CLASSES + 1))
 
 
 def _time_classes(days: NDArray[np.float64]) -> NDArray[np.int64]:
-    return np.searchsorted(np.quantile(days, np.arange(1, _CLASSES) / _CLASSES), days)
+    return np.searchsorted(class_edges(days)[1:-1], days)
 
 
 def side_answers(log: pd.DataFrame, prefixes: pd.DataFrame) -> NDArray[np.int64]:
@@ -31,11 +36,17 @@ def side_answers(log: pd.DataFrame, prefixes: pd.DataFrame) -> NDArray[np.int64]
     following = pd.factorize(log[ACTIVITY])[0][rows + 1]
     ranks = np.argsort(np.argsort(-np.bincount(following), kind="stable"))
     times = days[rows + 1] - days[rows], prefixes.remaining.to_numpy()
-    answers[rows] = np.stack([ranks[following].clip(max=_CLASSES - 1), *map(_time_classes, times)], axis=1)
+    answers[rows] = np.stack([ranks[following].clip(max=CLASSES - 1), *map(_time_classes, times)], axis=1)
     return answers
 
 # %% ../../nbs/remaining/side_tasks.ipynb #0e1a1bbd
 def side_terms(outputs: Tensor, answers: Tensor) -> Tensor:
     """Each event's cost, from the network's outputs and the right classes."""
-    costs = torch.nn.functional.cross_entropy(outputs.reshape(-1, _CLASSES), answers.flatten(), reduction="none")
+    costs = torch.nn.functional.cross_entropy(outputs.reshape(-1, CLASSES), answers.flatten(), reduction="none")
     return costs.view_as(answers).sum(1)
+
+# %% ../../nbs/remaining/side_tasks.ipynb #6d88de46
+def second_opinion(prediction: Tensor, outputs: Tensor, edges: Tensor) -> Tensor:
+    """Each prediction, moved into the class that holds the median of its event's remaining time."""
+    median = (outputs[:, -CLASSES:].softmax(1).cumsum(1) < 0.5).sum(1)
+    return prediction.clamp(edges[median], edges[median + 1])
