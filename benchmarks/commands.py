@@ -1,4 +1,4 @@
-"""Whole commands, each in a new process: seconds and peak memory. numba's code is already compiled."""
+"""Whole commands, each in a new process: seconds and peak memory. A first, untimed one compiles numba's code."""
 
 import os
 import subprocess
@@ -32,6 +32,7 @@ def measure(name, program, *arguments):
 
 
 if __name__ == "__main__":
+    measure("compiling", "ppm-nb", "durations", "demo")
     rows = [measure(name, *words) for name, words in COMMANDS.items()]
     # Imported last, because a child's peak memory counts what its parent held when it was started.
     import pandas as pd

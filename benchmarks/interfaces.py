@@ -25,13 +25,16 @@ def functions(cases, folder):
         return result
 
     def drawn(plot, *args):
-        plot(*args).figure.savefig(io.BytesIO())
+        plot(*args)
+        plt.savefig(io.BytesIO())
         plt.close("all")
 
     log = timed("simulate_log", ppm.simulate_log, cases, seed=7)
     for suffix in ("csv", "parquet"):
         timed(f"write_table, {suffix}", ppm.write_table, log, folder / f"{cases}.{suffix}")
         timed(f"read_log, {suffix}", ppm.read_log, folder / f"{cases}.{suffix}")
+    timed("write_table, xlsx of a tenth", ppm.write_table, log.head(len(log) // 10), folder / f"{cases}.xlsx")
+    timed("read_log, xlsx of a tenth", ppm.read_log, folder / f"{cases}.xlsx")
     timed("inspect_log", ppm.inspect_log, log)
     marked = timed("mark_finished, inferred", ppm.mark_finished, log)
     train, test = timed("split_log", ppm.split_log, marked)
@@ -50,8 +53,15 @@ def functions(cases, folder):
     timed("plot_forecast", drawn, ppm.plot_forecast, table)
     timed("backtest, one date", ppm.backtest, marked, dates=["2024-08-01"])
     waits = timed("transition_times", ppm.transition_times, log, "Resolve", "Close")
-    timed("sample_posterior", ppm.sample_posterior, timed("fit_sdphmm", ppm.fit_sdphmm, waits))
+    mixture = timed("fit_sdphmm", ppm.fit_sdphmm, waits)
+    timed("goodness_of_fit", ppm.goodness_of_fit, mixture)
+    posterior = timed("sample_posterior", ppm.sample_posterior, mixture)
+    for plot in (ppm.plot_qq, ppm.plot_history):
+        timed(plot.__name__, drawn, plot, mixture)
+    for plot in (ppm.plot_fit, ppm.plot_traces, ppm.plot_pairs):
+        timed(plot.__name__, drawn, plot, posterior)
     process = timed("fit_process", ppm.fit_process, marked)
+    timed("ProcessModel.plot", drawn, process.plot)
     timed("ProcessModel.next_steps", process.next_steps, marked)
     timed("ProcessModel.what_if", process.what_if, "Resolve", "Close", 10)
     return {"events": len(log), "open cases": len(table)} | times
@@ -61,6 +71,6 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", ppm.PPMWarning)
     with tempfile.TemporaryDirectory() as folder:
         # The first size only loads the libraries and the compiled code.
-        _, small, large = (functions(cases, Path(folder)) for cases in (300, 10_000, 100_000))
+        _, small, large = (functions(cases, Path(folder)) for cases in (300, 16_000, 160_000))
     table = pd.DataFrame({"small": small, "large": large})
     write("interfaces", table.assign(growth=table.large / table.small).reset_index(names="step"))
