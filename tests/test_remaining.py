@@ -82,6 +82,13 @@ def test_a_category_that_has_fallen_out_of_use_is_not_learnt(count, known):
     assert ppm.RemainingTimeLSTM.paper(cells=4, max_epochs=1).fit(log).features.labels["budget"] == ["new", "old"]
 
 
+def test_young_open_cases_do_not_push_out_a_category_that_is_set_late():
+    traces = {f"c{i:03}": [("A", i), ("B", i + 1), ("End", i + 2)] for i in range(50)}
+    log = log_of(traces | {f"open{i}": [("A", 60)] for i in range(600)})
+    log["verdict"] = np.where(log[ACTIVITY] == "B", "repair", None)
+    assert ppm.RemainingTimeLSTM(attributes=["verdict"], **QUICK).fit(log).features.labels["verdict"] == ["repair"]
+
+
 def test_the_second_opinion_does_not_spoil_an_exact_timetable():
     steps = [("A", 0), ("B", 300), ("C", 330), ("D", 331), ("End", 331.5)]
     log = log_of({f"c{i:03}": [(activity, i + day) for activity, day in steps] for i in range(100)})

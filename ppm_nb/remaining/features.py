@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..core.errors import warn
 from ..core.storage import storable
-from ..logs.table import ACTIVITY, START, TIME, case_ages, case_bounds, event_days
+from ..logs.table import ACTIVITY, ENDS, START, TIME, case_ages, case_bounds, event_days
 
 # %% auto #0
 __all__ = ['OWN_CODES', 'OWN_NUMBERS', 'has_seasons', 'Encoded', 'Features', 'fit_features', 'describe_attributes']
@@ -138,14 +138,17 @@ class Features:
 
 # %% ../../nbs/remaining/features.ipynb #404b9299
 def fit_features(
-    log: pd.DataFrame,  # A canonical log
+    log: pd.DataFrame,  # A canonical log; for `calendar`, a marked one
     attributes: list[str],  # The columns to learn from
     calendar: bool = False,  # Add the time of year, and forget the categories that have fallen out of use
 ) -> Features:
     """Learn vocabularies and scales."""
     bounds, days = case_bounds(log), event_days(log)
-    first, starts = np.repeat(bounds[:-1], np.diff(bounds)), np.sort(days[bounds[:-1]])
-    current = days[first] >= (starts[-max(len(starts) // 5, 500) :][0] if calendar else -np.inf)
+    first, since = np.repeat(bounds[:-1], np.diff(bounds)), -np.inf
+    if calendar:
+        starts = np.sort(days[np.unique(first[log[ENDS].to_numpy(bool)])])
+        since = starts[-max(len(starts) // 5, 500) :][0]
+    current = days[first] >= since
     labels, knots = {ACTIVITY: _common_labels(log[ACTIVITY], first, 1)}, {}
     for name in attributes:
         column = _latest(log, name, first)
