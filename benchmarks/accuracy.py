@@ -38,7 +38,9 @@ def boosted(benchmark, features):
         return np.hstack([codes, numbers]), list(range(codes.shape[1]))
 
     prefixes, (inputs, categories) = scored_prefixes(benchmark.train), table(benchmark.train)
-    data = lightgbm.Dataset(inputs[prefixes.index], prefixes.remaining, categorical_feature=categories)
+    data = lightgbm.Dataset(
+        inputs[prefixes.index], prefixes.remaining, categorical_feature=categories
+    )
     model = lightgbm.train({"objective": "l1", "verbose": -1}, data)
     return pd.Series(model.predict(table(benchmark.test)[0]).clip(min=0), benchmark.test.index)
 
@@ -53,12 +55,21 @@ def measure(protocol, name):
         seconds.append(time.process_time() - started)
         errors.append(getattr(benchmark.evaluate(model), score))
     rivals = benchmark.evaluate(boosted(benchmark, model.features)).summary()[score]
-    row = {"protocol": protocol, "log": name, "error": np.mean(errors), "lowest": min(errors), "highest": max(errors)}
+    row = {
+        "protocol": protocol,
+        "log": name,
+        "error": np.mean(errors),
+        "lowest": min(errors),
+        "highest": max(errors),
+    }
     row |= dict(zip(["lightgbm", "median", "median_by_activity"], rivals, strict=True))
     return row | {"cpu_seconds": np.mean(seconds)}
 
 
 if __name__ == "__main__":
     tasks = [(protocol, name) for protocol, (*_, names) in PROTOCOLS.items() for name in names]
-    rows = sorted(run_all(measure, tasks, label="Logs"), key=lambda row: tasks.index((row["protocol"], row["log"])))
+    rows = sorted(
+        run_all(measure, tasks, label="Logs"),
+        key=lambda row: tasks.index((row["protocol"], row["log"])),
+    )
     write("accuracy", pd.DataFrame(rows))

@@ -28,7 +28,11 @@ def measure(name, program, *arguments):
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"This failed: {name}")
-    return {"command": name, "seconds": time.perf_counter() - started, "peak_mb": usage.ru_maxrss / 1024}
+    return {
+        "command": name,
+        "seconds": time.perf_counter() - started,
+        "peak_mb": usage.ru_maxrss / 1024,
+    }
 
 
 if __name__ == "__main__":

@@ -24,11 +24,22 @@ def errors(chain: ppm.PhaseType) -> dict[str, float]:
         generator[j, j + 1] = going
     times = MEANS * chain.mean()
     rows = [list(mpmath.expm(generator * time)[0, :]) for time in times]
-    exact = np.array([[float(mpmath.log(mpmath.fdot(row, exits))), float(mpmath.log(sum(row)))] for row in rows]).T
-    worst = (np.abs([chain.logpdf(times), chain.logsf(times)] - exact) / np.maximum(1, np.abs(exact))).max(axis=1)
-    return {"log_density_error": worst[0], "log_survival_error": worst[1], "lowest_log_survival": exact[1].min()}
+    exact = np.array(
+        [[float(mpmath.log(mpmath.fdot(row, exits))), float(mpmath.log(sum(row)))] for row in rows]
+    ).T
+    worst = (
+        np.abs([chain.logpdf(times), chain.logsf(times)] - exact) / np.maximum(1, np.abs(exact))
+    ).max(axis=1)
+    return {
+        "log_density_error": worst[0],
+        "log_survival_error": worst[1],
+        "lowest_log_survival": exact[1].min(),
+    }
 
 
 if __name__ == "__main__":
     with mpmath.workdps(120):
-        write("durations_kernel", pd.DataFrame([{"rates": name} | errors(chain) for name, chain in CHAINS.items()]))
+        write(
+            "durations_kernel",
+            pd.DataFrame([{"rates": name} | errors(chain) for name, chain in CHAINS.items()]),
+        )

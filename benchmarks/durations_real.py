@@ -19,7 +19,11 @@ def compare(x: np.ndarray) -> dict[str, float]:
     """Fit a random half of the positive values, and score the other half."""
     train, test = np.array_split(np.random.default_rng(0).permutation(x[x > 0]), 2)
     fit = ppm.fit_sdphmm(train)
-    row = {"values": len(train), "components": len(fit.weights), "sdphmm": log_interval(fit, test, SECOND).mean()}
+    row = {
+        "values": len(train),
+        "components": len(fit.weights),
+        "sdphmm": log_interval(fit, test, SECOND).mean(),
+    }
     for name, logarithmic in {"gaussian": False, "log_gaussian": True}.items():
         rival = gaussian_mixture(train, logarithmic)
         row[f"{name}_components"] = len(rival.weights)

@@ -16,7 +16,9 @@ def random_mixture(generator: np.random.Generator) -> ppm.SDPHMM:
         totals = np.exp(generator.uniform(-1.5, 1.5, n))
         leaving = np.append(generator.uniform(0, 0.5, n - 1) * (generator.random() < 0.5), 1)
         phases.append(ppm.PhaseType.coxian((totals * (1 - leaving))[:-1], totals * leaving))
-    return ppm.SDPHMM(generator.dirichlet([3] * size), generator.uniform(0, 25, size), phases, sharpness=np.inf)
+    return ppm.SDPHMM(
+        generator.dirichlet([3] * size), generator.uniform(0, 25, size), phases, sharpness=np.inf
+    )
 
 
 def trial(seed: int) -> dict[str, float]:

@@ -37,15 +37,24 @@ class Gaussians:
 def gaussian_mixture(x: np.ndarray, logarithmic: bool = False) -> Gaussians:
     """scikit-learn's mixture of 1 to 15 components with the best BIC."""
     column = (np.log(x) if logarithmic else x)[:, None]
-    fits = (GaussianMixture(size, covariance_type="diag", random_state=0).fit(column) for size in range(1, 16))
+    fits = (
+        GaussianMixture(size, covariance_type="diag", random_state=0).fit(column)
+        for size in range(1, 16)
+    )
     best = min(fits, key=lambda fit: fit.bic(column))
-    return Gaussians(best.weights_, best.means_.ravel(), np.sqrt(best.covariances_.ravel()), logarithmic)
+    return Gaussians(
+        best.weights_, best.means_.ravel(), np.sqrt(best.covariances_.ravel()), logarithmic
+    )
 
 
 def phasedist_coxian(x: np.ndarray) -> ppm.PhaseType:
     """phasedist's Coxian of 7 phases, without a delay, after 100 EM iterations."""
     import phasedist
 
-    unit = max(x.mean(), x.max() / 50)  # Its random start has rates near one, and underflows on long durations.
+    unit = max(
+        x.mean(), x.max() / 50
+    )  # Its random start has rates near one, and underflows on long durations.
     fit = phasedist.fit(obs=x / unit, nphases=7, dtype="coxian", fixediter=100, seed=0)
-    return ppm.PhaseType.coxian(np.diag(np.asarray(fit.getphasegen()), 1) / unit, np.ravel(fit.getexitrates()) / unit)
+    return ppm.PhaseType.coxian(
+        np.diag(np.asarray(fit.getphasegen()), 1) / unit, np.ravel(fit.getexitrates()) / unit
+    )

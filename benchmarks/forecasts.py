@@ -22,14 +22,18 @@ USUAL_PRACTICE = {
 def marked(name):
     if name == "simulated":
         return ppm.mark_finished(ppm.simulate_log(10_000), end_activities=["Close"])
-    log = ppm.load_dataset(name).drop(columns="isClosed", errors="ignore")  # An outcome flag cannot be detected.
+    log = ppm.load_dataset(name).drop(
+        columns="isClosed", errors="ignore"
+    )  # An outcome flag cannot be detected.
     return ppm.mark_finished(log, open_cases=[])
 
 
 def measure(name):
     summary = ppm.backtest(marked(name)).summary()
     row = {"log": name, **summary.loc["forecaster"], "usual_practice": USUAL_PRACTICE.get(name)}
-    row |= summary.loc["baseline", ["mae", "brier", "total_error"]].add_prefix("baseline_").to_dict()
+    row |= (
+        summary.loc["baseline", ["mae", "brier", "total_error"]].add_prefix("baseline_").to_dict()
+    )
     print(row, flush=True)
     return row
 

@@ -12,7 +12,7 @@ from report import write
 
 import ppm_nb as ppm
 from ppm_nb.logs.attributes import screen_attributes
-from ppm_nb.remaining.features import fit_features
+from ppm_nb.neural.features import fit_features
 
 
 def functions(cases, folder):
@@ -33,7 +33,12 @@ def functions(cases, folder):
     for suffix in ("csv", "parquet"):
         timed(f"write_table, {suffix}", ppm.write_table, log, folder / f"{cases}.{suffix}")
         timed(f"read_log, {suffix}", ppm.read_log, folder / f"{cases}.{suffix}")
-    timed("write_table, xlsx of a tenth", ppm.write_table, log.head(len(log) // 10), folder / f"{cases}.xlsx")
+    timed(
+        "write_table, xlsx of a tenth",
+        ppm.write_table,
+        log.head(len(log) // 10),
+        folder / f"{cases}.xlsx",
+    )
     timed("read_log, xlsx of a tenth", ppm.read_log, folder / f"{cases}.xlsx")
     timed("inspect_log", ppm.inspect_log, log)
     marked = timed("mark_finished, inferred", ppm.mark_finished, log)
@@ -49,7 +54,12 @@ def functions(cases, folder):
     )
     forecaster = timed("Forecaster.fit", ppm.Forecaster(["Close"]).fit, log)
     timed("save", ppm.save, forecaster, folder / "model")
-    table = timed("Forecaster.forecast", timed("load", ppm.load, folder / "model").forecast, log, deadline="45d")
+    table = timed(
+        "Forecaster.forecast",
+        timed("load", ppm.load, folder / "model").forecast,
+        log,
+        deadline="45d",
+    )
     timed("plot_forecast", drawn, ppm.plot_forecast, table)
     timed("backtest, one date", ppm.backtest, marked, dates=["2024-08-01"])
     waits = timed("transition_times", ppm.transition_times, log, "Resolve", "Close")

@@ -11,7 +11,7 @@ from report import write
 
 import ppm_nb as ppm
 from ppm_nb.logs.endings import fit_endings
-from ppm_nb.logs.table import ACTIVITY, CASE, TIME, case_bounds, cut_log
+from ppm_nb.reading.table import ACTIVITY, CASE, TIME, case_bounds, cut_log
 
 LOGS = [
     "helpdesk",
@@ -33,13 +33,24 @@ def score(log, quantiles=(0.5, 0.6, 0.7)):
         last = known.iloc[case_bounds(known)[1:] - 1]
         truth.append(last[CASE].isin(log[CASE][log[TIME] > as_of].unique()))
         chances.append(fit_endings(known, as_of).p_open(known, as_of))
-        rival.append(last[ACTIVITY].map(last[ACTIVITY].value_counts() / known[ACTIVITY].value_counts()) < 0.5)
+        rival.append(
+            last[ACTIVITY].map(last[ACTIVITY].value_counts() / known[ACTIVITY].value_counts()) < 0.5
+        )
     truth, chances, rival = (np.concatenate(parts) for parts in (truth, chances, rival))
-    row = {"open_cases": truth.sum() / len(quantiles), "expected_open": chances.sum() / len(quantiles)}
+    row = {
+        "open_cases": truth.sum() / len(quantiles),
+        "expected_open": chances.sum() / len(quantiles),
+    }
     for prefix, called in (("", chances >= 0.5), ("end_activity_", rival)):
-        row[f"{prefix}precision"], row[f"{prefix}recall"] = truth[called].mean(), called[truth].mean()
+        row[f"{prefix}precision"], row[f"{prefix}recall"] = (
+            truth[called].mean(),
+            called[truth].mean(),
+        )
     return row
 
 
 if __name__ == "__main__":
-    write("open_cases", pd.DataFrame([{"log": name, **score(ppm.load_dataset(name))} for name in LOGS]))
+    write(
+        "open_cases",
+        pd.DataFrame([{"log": name, **score(ppm.load_dataset(name))} for name in LOGS]),
+    )

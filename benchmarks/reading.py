@@ -10,26 +10,35 @@ from report import write
 
 from ppm_nb import read_log
 from ppm_nb.logs.datasets import dataset_path
-from ppm_nb.logs.table import ACTIVITY, CASE, TIME
-from ppm_nb.logs.xes import read_xes
+from ppm_nb.reading.table import ACTIVITY, CASE, TIME
+from ppm_nb.reading.xes import read_xes
 
 READERS = {
     "ppm_nb": read_log,
     "r4pm": lambda path: r4pm.df.import_xes(path)[0].to_pandas(),
-    "pm4py (iterparse)": lambda path: pm4py.read_xes(path, variant="iterparse", show_progress_bar=False),
+    "pm4py (iterparse)": lambda path: pm4py.read_xes(
+        path, variant="iterparse", show_progress_bar=False
+    ),
 }
 
 
 def events(log: pd.DataFrame) -> list[list[object]]:
     """Cases, activities and times, in one order."""
-    table = pd.DataFrame({CASE: log[CASE], ACTIVITY: log[ACTIVITY], TIME: log[TIME].dt.as_unit("us")})
-    return [column.tolist() for _, column in table.sort_values(CASE, kind="stable").astype({TIME: "int64"}).items()]
+    table = pd.DataFrame(
+        {CASE: log[CASE], ACTIVITY: log[ACTIVITY], TIME: log[TIME].dt.as_unit("us")}
+    )
+    return [
+        column.tolist()
+        for _, column in table.sort_values(CASE, kind="stable").astype({TIME: "int64"}).items()
+    ]
 
 
 def main() -> None:
     warnings.simplefilter("ignore")
     path, rows = str(dataset_path("traffic_fines")), []
-    read_xes([b'<log><trace><event><id key="a" value="b"/></event></trace></log>'])  # compiles, once per installation
+    read_xes(
+        [b'<log><trace><event><id key="a" value="b"/></event></trace></log>']
+    )  # compiles, once per installation
     for name, reader in READERS.items():
         wall, cpu = time.perf_counter(), time.process_time()
         log = reader(path)
@@ -37,7 +46,15 @@ def main() -> None:
         if name == "ppm_nb":
             ours = events(log)
         same = events(log) == ours
-        rows.append({"reader": name, "events": len(log), "same_events": same, "seconds": wall, "cpu_seconds": cpu})
+        rows.append(
+            {
+                "reader": name,
+                "events": len(log),
+                "same_events": same,
+                "seconds": wall,
+                "cpu_seconds": cpu,
+            }
+        )
     table = pd.DataFrame(rows)
     write("reading", table.assign(times_slower=table.cpu_seconds / table.cpu_seconds[0]))
 

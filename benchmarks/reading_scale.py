@@ -16,7 +16,7 @@ import pyarrow.parquet
 from report import write
 
 from ppm_nb import read_log, simulate_log
-from ppm_nb.logs.table import CASE, TIME
+from ppm_nb.reading.table import CASE, TIME
 
 RUNS = [(events, 0, suffix) for suffix in ("csv", "parquet") for events in (500_000, 5_000_000)]
 RUNS += [(500_000, 10_000, "csv")]
@@ -36,14 +36,29 @@ def measure(path: Path) -> dict[str, object]:
     wall, cpu = time.perf_counter(), time.process_time()
     log = read_log(path)
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    size = {"events": len(log), "longest_trace": log[CASE].value_counts().max(), "file_mb": path.stat().st_size / 1e6}
-    return {"format": path.suffix[1:], **size, "seconds": wall, "cpu_seconds": cpu, "peak_mb": peak / 1e6}
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
+        1 if sys.platform == "darwin" else 1024
+    )
+    size = {
+        "events": len(log),
+        "longest_trace": log[CASE].value_counts().max(),
+        "file_mb": path.stat().st_size / 1e6,
+    }
+    return {
+        "format": path.suffix[1:],
+        **size,
+        "seconds": wall,
+        "cpu_seconds": cpu,
+        "peak_mb": peak / 1e6,
+    }
 
 
 def main() -> None:
     rows, context = [], multiprocessing.get_context("spawn")
-    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, context, max_tasks_per_child=1) as fresh:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(1, context, max_tasks_per_child=1) as fresh,
+    ):
         for events, trace, suffix in RUNS:
             fresh.submit(export, events, trace, path := Path(folder) / f"log.{suffix}").result()
             rows.append(fresh.submit(measure, path).result())

@@ -29,7 +29,10 @@ def study(x: np.ndarray, shown: int) -> dict[str, pd.DataFrame]:
     # On whole days a Gaussian would collapse onto each value, so it is given values spread over their day.
     spread = train + np.random.default_rng(0).uniform(-step / 2, step / 2, len(train))
     gaussians = [gaussian_mixture(spread, logarithmic) for logarithmic in (False, True)]
-    gaussian, coxian = max(gaussians, key=lambda one: one.log_between(low, high).mean()), phasedist_coxian(train)
+    gaussian, coxian = (
+        max(gaussians, key=lambda one: one.log_between(low, high).mean()),
+        phasedist_coxian(train),
+    )
     scores = [
         ("sDPHMM", len(fit.weights), log_interval(fit, test, step).mean()),
         ("sDPHMM, automatic", len(automatic.weights), log_interval(automatic, test, step).mean()),
@@ -47,7 +50,9 @@ def study(x: np.ndarray, shown: int) -> dict[str, pd.DataFrame]:
         "Coxian, no delay": np.diff(coxian.cdf(edges)),
     }
     return {
-        "scores": pd.DataFrame(scores, columns=["model", "components", "log_probability"]).assign(values=len(train)),
+        "scores": pd.DataFrame(scores, columns=["model", "components", "log_probability"]).assign(
+            values=len(train)
+        ),
         "curves": pd.DataFrame(curves).div(widths, axis=0).assign(start=edges[:-1], end=edges[1:]),
         "posteriors": posterior.summary().reset_index(),
         "readings": pd.DataFrame({"reading": posterior.describe().splitlines()}),
@@ -62,5 +67,7 @@ if __name__ == "__main__":
     }
     RESULTS.mkdir(parents=True, exist_ok=True)
     for kind in ("scores", "curves", "posteriors", "readings"):
-        table = pd.concat({name: tables[kind] for name, tables in studies.items()}, names=["log"]).droplevel(1)
+        table = pd.concat(
+            {name: tables[kind] for name, tables in studies.items()}, names=["log"]
+        ).droplevel(1)
         table.to_csv(RESULTS / f"wang2025_{kind}.csv", float_format="%.6g")

@@ -16,16 +16,16 @@ website:
         contents:
           - section: Event logs
             contents:
-              - logs/table.ipynb
-              - logs/read.ipynb
-              - logs/sources.ipynb
-              - logs/rows.ipynb
-              - logs/xes.ipynb
-              - logs/columns.ipynb
-              - logs/values.ipynb
-              - logs/times.ipynb
-              - logs/zones.ipynb
-              - logs/limits.ipynb
+              - reading/table.ipynb
+              - reading/read.ipynb
+              - reading/sources.ipynb
+              - reading/rows.ipynb
+              - reading/xes.ipynb
+              - reading/columns.ipynb
+              - reading/values.ipynb
+              - reading/times.ipynb
+              - reading/zones.ipynb
+              - reading/limits.ipynb
               - logs/inspect.ipynb
               - logs/finished.ipynb
               - logs/endings.ipynb
@@ -37,11 +37,12 @@ website:
           - section: Remaining time
             contents:
               - remaining/targets.ipynb
-              - remaining/features.ipynb
-              - remaining/lstm.ipynb
-              - remaining/network.ipynb
+              - neural/features.ipynb
+              - neural/lstm.ipynb
+              - neural/settings.ipynb
+              - neural/network.ipynb
               - remaining/losses.ipynb
-              - remaining/training.ipynb
+              - neural/training.ipynb
               - remaining/side_tasks.ipynb
               - remaining/regression.ipynb
               - remaining/model.ipynb
@@ -85,10 +86,10 @@ website:
               - forecast/plots.ipynb
           - section: Process model
             contents:
-              - forecast/routing.ipynb
-              - forecast/flow.ipynb
-              - forecast/process.ipynb
-              - forecast/process_plots.ipynb
+              - process/routing.ipynb
+              - process/flow.ipynb
+              - process/model.ipynb
+              - process/plots.ipynb
           - section: Experiments
             contents:
               - papers/runs.ipynb
@@ -96,8 +97,8 @@ website:
           - section: Core
             contents:
               - init.ipynb
-              - cli.ipynb
-              - commands.ipynb
+              - cli/main.ipynb
+              - cli/commands.ipynb
               - core/errors.ipynb
               - core/files.ipynb
               - core/output.ipynb

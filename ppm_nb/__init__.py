@@ -15,7 +15,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "core.errors": ["PPMError", "PPMWarning"],
     "core.storage": ["load", "save"],
-    "logs.read": ["read_log"],
+    "reading.read": ["read_log"],
     "logs.finished": ["mark_finished"],
     "logs.datasets": ["load_dataset"],
     "logs.simulate": ["simulate_log"],
@@ -35,7 +35,7 @@ _HOMES = {
     "durations.times": ["activity_times", "transition_times"],
     "forecast.forecaster": ["Forecaster"],
     "forecast.replay": ["backtest"],
-    "forecast.process": ["ProcessModel", "fit_process"],
+    "process.model": ["ProcessModel", "fit_process"],
     "core.output": ["write_table"],
     "remaining.plots": ["plot_error_by_prefix", "plot_scores"],
     "forecast.plots": ["plot_backtest", "plot_calibration", "plot_forecast"],
@@ -67,17 +67,17 @@ if TYPE_CHECKING:
     from ppm_nb.forecast.plots import plot_backtest as plot_backtest
     from ppm_nb.forecast.plots import plot_calibration as plot_calibration
     from ppm_nb.forecast.plots import plot_forecast as plot_forecast
-    from ppm_nb.forecast.process import ProcessModel as ProcessModel
-    from ppm_nb.forecast.process import fit_process as fit_process
     from ppm_nb.forecast.replay import backtest as backtest
     from ppm_nb.logs.datasets import load_dataset as load_dataset
     from ppm_nb.logs.finished import mark_finished as mark_finished
     from ppm_nb.logs.inspect import inspect_log as inspect_log
-    from ppm_nb.logs.read import read_log as read_log
     from ppm_nb.logs.simulate import simulate_log as simulate_log
     from ppm_nb.logs.split import split_log as split_log
     from ppm_nb.papers.runner import compare_losses as compare_losses
     from ppm_nb.papers.runner import loss_table as loss_table
+    from ppm_nb.process.model import ProcessModel as ProcessModel
+    from ppm_nb.process.model import fit_process as fit_process
+    from ppm_nb.reading.read import read_log as read_log
     from ppm_nb.remaining.benchmark import load_benchmark as load_benchmark
     from ppm_nb.remaining.evaluation import evaluate as evaluate
     from ppm_nb.remaining.losses import TemporalLoss as TemporalLoss

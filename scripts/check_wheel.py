@@ -26,14 +26,24 @@ def main(requirement: str | None = None) -> None:
     with tempfile.TemporaryDirectory() as folder:
 
         def run(*command: str | Path) -> str:
-            return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
+            return subprocess.run(
+                command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True
+            ).stdout
 
         if requirement is None:
             run(sys.executable, "-m", "build", "--outdir", folder, ROOT)
             requirement = str(next(Path(folder).glob("*.whl")))
         venv.create(Path(folder) / "env", with_pip=True)
         programs = Path(folder) / "env" / "bin"
-        run(programs / "pip", "install", "--quiet", "--no-compile", "-c", ROOT / "constraints.txt", requirement)
+        run(
+            programs / "pip",
+            "install",
+            "--quiet",
+            "--no-compile",
+            "-c",
+            ROOT / "constraints.txt",
+            requirement,
+        )
         for expected, *command in (
             ("remaining_days", programs / "ppm-nb", "forecast", "demo"),
             ("Resolve", programs / "ppm-nb", "durations", "demo"),

@@ -11,14 +11,30 @@ import pytest
 import ppm_nb as ppm
 
 PACKAGE = Path(ppm.__file__).parent
-LAYERS = {"core": 0, "logs": 1, "remaining": 2, "durations": 2, "forecast": 3, "papers": 4, "cli": 5, "commands": 5}
-MODULES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if not path.name.startswith("_"))
+LAYERS = [
+    "core",
+    "reading",
+    "logs",
+    "neural",
+    "remaining",
+    "durations",
+    "forecast",
+    "process",
+    "report",
+    "papers",
+    "cli",
+]
+MODULES = sorted(
+    path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if not path.name.startswith("_")
+)
 
 
 def imports(module):
     package = ".".join(["ppm_nb", *module.parent.parts])
     tree = ast.parse((PACKAGE / module).read_text(encoding="utf-8"))
-    tree.body = [node for node in tree.body if not ast.unparse(node).startswith("if TYPE_CHECKING:")]
+    tree.body = [
+        node for node in tree.body if not ast.unparse(node).startswith("if TYPE_CHECKING:")
+    ]
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
@@ -30,22 +46,24 @@ def imports(module):
 def test_imports_run_one_way(module):
     own, found = module.with_suffix("").parts[0], list(imports(module))
     for _, other, *_ in (parts for parts in found if parts[0] == "ppm_nb" and len(parts) > 1):
-        assert other == own or LAYERS[other] < LAYERS[own] or LAYERS[other] == LAYERS[own] == 5
+        assert LAYERS.index(other) <= LAYERS.index(own)
     libraries = {parts[0] for parts in found}
-    assert "torch" not in libraries or LAYERS[own] > 2 or own == "remaining"
+    assert "torch" not in libraries or own in ("neural", "remaining", "forecast", "papers")
     assert "matplotlib" not in libraries or module.stem.endswith(("plots", "style"))
 
 
 @pytest.mark.parametrize(
     ("code", "absent"),
     [
-        ("import ppm_nb, ppm_nb.cli", "numpy pandas torch"),
+        ("import ppm_nb, ppm_nb.cli.main", "numpy pandas torch"),
         ("from ppm_nb import fit_sdphmm, fit_process, sample_posterior", "torch matplotlib pm4py"),
         ("from ppm_nb import Forecaster", "matplotlib emcee pm4py"),
     ],
 )
 def test_heavy_libraries_wait(code, absent):
-    loaded = subprocess.check_output([sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True)
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True
+    )
     assert not set(absent.split()) & set(loaded.split())
 
 

@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 
 import ppm_nb as ppm
-from ppm_nb import commands
-from ppm_nb.cli import _with_flags, main
-from ppm_nb.logs.table import ACTIVITY, CASE, TIME
+from ppm_nb.cli import commands
+from ppm_nb.cli.main import _with_flags, main
+from ppm_nb.reading.table import ACTIVITY, CASE, TIME
 
 PYTHON = [sys.executable, "-c"]
-MAIN = "import sys; from ppm_nb.cli import main; sys.exit(main())"
+MAIN = "import sys; from ppm_nb.cli.main import main; sys.exit(main())"
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +60,9 @@ def test_forecast_save_and_reuse(run, log):
     assert run(f"forecast log.csv --model model --end Close {options}")[1] == first[1]
     assert "not trained with that --end" in run("forecast log.csv --model model --end Test")[2]
     assert run(f"forecast log.csv --model model {options} --out result.xlsx")[:2] == (0, "")
-    assert sorted(pd.read_excel("result.xlsx", engine="openpyxl")["case"]) == open_at(log, "2024-10-01")
+    assert sorted(pd.read_excel("result.xlsx", engine="openpyxl")["case"]) == open_at(
+        log, "2024-10-01"
+    )
     with open("open.txt", "w") as file:
         print(*open_at(log, "2025")[:3], sep="\n", file=file)
     assert len(table_of(run("forecast log.csv --model model --open-cases open.txt"))) == 3
@@ -93,7 +95,10 @@ def test_inspect_takes_the_reading_flags(run):
     command = "inspect odd.csv --encoding cp1251 --case Дело --activity Шаг --timestamp Когда"
     assert "Pass --dayfirst or --no-dayfirst." in run(command)[2]
     out = run(f"{command} --no-dayfirst --timezone Asia/Tokyo")[1]
-    assert all(words in out for words in ("MM/DD/YYYY", "Asia/Tokyo", "2024-01-02 00:00 to 2024-03-04", "--end"))
+    assert all(
+        words in out
+        for words in ("MM/DD/YYYY", "Asia/Tokyo", "2024-01-02 00:00 to 2024-03-04", "--end")
+    )
     assert run(f"{command} --dayfirst --out report.csv")[0] == 0
     assert "DD/MM/YYYY" in " ".join(pd.read_csv("report.csv")["value"])
 
@@ -105,7 +110,8 @@ def test_a_public_log_by_name_unless_a_file_has_it(run, shared_logs):
 
 
 @pytest.mark.parametrize(
-    "content", ["007\r\n\r\n=1\r\n", '"007"\n =1 \n', "Case ID;Owner\n007;x\n'=1;y\n", "case\n007\n=1"]
+    "content",
+    ["007\r\n\r\n=1\r\n", '"007"\n =1 \n', "Case ID;Owner\n007;x\n'=1;y\n", "case\n007\n=1"],
 )
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_lists_of_open_cases(tmp_path, content, encoding):
@@ -157,7 +163,12 @@ def test_a_mistake_is_one_message_before_any_training(run, monkeypatch, tmp_path
     os.link("log.csv", "hard.csv")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     status, out, notes = run(command)
-    assert (status, out, notes.count("ppm-nb"), "=" in notes) == (2, "", 1 + ("--help" in notes), False)
+    assert (status, out, notes.count("ppm-nb"), "=" in notes) == (
+        2,
+        "",
+        1 + ("--help" in notes),
+        False,
+    )
     assert words in notes.splitlines()[-1]
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
@@ -171,9 +182,16 @@ def test_users_text_is_not_reworded():
 def test_a_terminal_gets_a_lined_up_table(capsys, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     end = pd.Timestamp("2024-05-20 09:00:01Z")
-    commands._show(pd.DataFrame({"case": ["=1\x1b", "b"], "days": [12345.678, 0.00123], "end": [end, pd.NaT]}), None)
+    commands._show(
+        pd.DataFrame({"case": ["=1\x1b", "b"], "days": [12345.678, 0.00123], "end": [end, pd.NaT]}),
+        None,
+    )
     lines = [line.split() for line in capsys.readouterr().out.splitlines()]
-    assert lines == [["case", "days", "end"], ["=1\\x1b", "12345.68", "2024-05-20", "09:00"], ["b", "0.00123"]]
+    assert lines == [
+        ["case", "days", "end"],
+        ["=1\\x1b", "12345.68", "2024-05-20", "09:00"],
+        ["b", "0.00123"],
+    ]
 
 
 def test_ctrl_c(run, monkeypatch):

@@ -13,9 +13,9 @@ import pytest
 from ppm_nb.core.errors import PPMError
 from ppm_nb.logs import datasets, protocols
 from ppm_nb.logs.datasets import DATASETS, load_dataset
-from ppm_nb.logs.read import read_log
 from ppm_nb.logs.split import split_log
-from ppm_nb.logs.table import CASE, ENDS, TIME, dates_only
+from ppm_nb.reading.read import read_log
+from ppm_nb.reading.table import CASE, ENDS, TIME, dates_only
 
 CSV = b"case,activity,time\na,Open,2024-05-20\n"
 
@@ -33,13 +33,23 @@ CSV = b"case,activity,time\na,Open,2024-05-20\n"
         ("production", 225, 4543, None, None),
     ],
 )
-def test_published_counts(shared_logs, monkeypatch, name, cases, events, riess_cases, pgtnet_prefixes):
+def test_published_counts(
+    shared_logs, monkeypatch, name, cases, events, riess_cases, pgtnet_prefixes
+):
     monkeypatch.setattr(protocols, "load_dataset", load := functools.cache(load_dataset))
     log = load(name)
-    assert (log[CASE].nunique(), len(log), dates_only(log)) == (cases, events, name == "traffic_fines")
+    assert (log[CASE].nunique(), len(log), dates_only(log)) == (
+        cases,
+        events,
+        name == "traffic_fines",
+    )
     if riess_cases:
         train, test, scored = protocols.protocol_split(name, "riess2021")
-        assert (train[CASE].nunique(), test[CASE].nunique()) == (train[ENDS].sum(), test[ENDS].sum()) == riess_cases
+        assert (
+            (train[CASE].nunique(), test[CASE].nunique())
+            == (train[ENDS].sum(), test[ENDS].sum())
+            == riess_cases
+        )
         assert (scored == ~test[ENDS]).all()
         assert not [column for column in train if "Variant" in column or column == "isClosed"]
     if pgtnet_prefixes:
@@ -58,7 +68,9 @@ def archive(tmp_path, monkeypatch):
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=served)
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        entry = dataclasses.replace(DATASETS["helpdesk"], address="log", md5=hashlib.md5(CSV).hexdigest())
+        entry = dataclasses.replace(
+            DATASETS["helpdesk"], address="log", md5=hashlib.md5(CSV).hexdigest()
+        )
         monkeypatch.setitem(DATASETS, "helpdesk", entry)
         monkeypatch.setattr(datasets, "ARCHIVE", f"http://127.0.0.1:{server.server_port}/")
         monkeypatch.setattr(pooch, "os_cache", lambda name: tmp_path / "cache")

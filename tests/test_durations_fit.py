@@ -17,7 +17,9 @@ from ppm_nb.durations.sample import find_resolution, make_sample
 from ppm_nb.durations.scoring import improve
 from ppm_nb.durations.target import Target, start_walkers
 
-TRUTH = ppm.SDPHMM([0.6, 0.4], [1, 9], [ppm.PhaseType.hypoexponential(rates) for rates in ([2, 1], [0.5])])
+TRUTH = ppm.SDPHMM(
+    [0.6, 0.4], [1, 9], [ppm.PhaseType.hypoexponential(rates) for rates in ([2, 1], [0.5])]
+)
 X = TRUTH.rvs(2000, 0)
 WAITS = np.random.default_rng(0).exponential(2, 400)
 
@@ -61,11 +63,15 @@ def test_zeros_and_a_spike_among_whole_days():
 
 
 @pytest.mark.parametrize(
-    "x", [[5], [5] * 50, [1, 2.5], [0, 0], [0, 0, 4], [30] * 9 + [60] * 5, [*WAITS, 1e7], 1e6 + WAITS]
+    "x",
+    [[5], [5] * 50, [1, 2.5], [0, 0], [0, 0, 4], [30] * 9 + [60] * 5, [*WAITS, 1e7], 1e6 + WAITS],
 )
 def test_awkward_samples_give_sensible_fits(x):
     fit = ppm.fit_sdphmm(x)
-    assert np.isfinite(fit.summary().to_numpy()).all() and -30 < goodness_of_fit(fit)["mean_log_likelihood"] < 30
+    assert (
+        np.isfinite(fit.summary().to_numpy()).all()
+        and -30 < goodness_of_fit(fit)["mean_log_likelihood"] < 30
+    )
     assert fit.mean() == pytest.approx(np.mean(x), rel=0.3)
 
 
@@ -73,7 +79,9 @@ def test_structure_and_prior_are_obeyed():
     x = ppm.PhaseType.coxian([0.3], [2, 0.1]).rvs(1000, 0)
     assert ppm.fit_sdphmm(x, 1, 2).phases[0].exit_rates[0] == pytest.approx(2, rel=0.2)
     assert ppm.fit_sdphmm(x, 1, 2, "hypoexponential").phases[0].exit_rates[0] == 0
-    sure = ppm.fit_sdphmm([16.2, 17.1, 19.6], prior=ppm.Prior(delay=14, delay_sd=0.01, work=8, work_strength=1e4))
+    sure = ppm.fit_sdphmm(
+        [16.2, 17.1, 19.6], prior=ppm.Prior(delay=14, delay_sd=0.01, work=8, work_strength=1e4)
+    )
     assert (sure.delays[0], sure.mean()) == pytest.approx((14, 22), rel=0.01)
 
 
@@ -139,20 +147,28 @@ def test_switched_labels_are_switched_back():
 
 def test_saved_objects_come_back_whole(tmp_path):
     posterior = ppm.sample_posterior(ppm.fit_sdphmm(np.r_[np.zeros(100), WAITS]), ess=100)
-    assert posterior.summary().loc["weight[0]", ["low", "high"]].tolist() == pytest.approx([0.172, 0.231], abs=0.01)
+    assert posterior.summary().loc["weight[0]", ["low", "high"]].tolist() == pytest.approx(
+        [0.172, 0.231], abs=0.01
+    )
     ppm.save(posterior, tmp_path / "posterior")
     loaded = ppm.load(tmp_path / "posterior")
-    assert loaded.fit == posterior.fit and repr(loaded) == repr(posterior) and loaded.sf(3) == posterior.sf(3)
+    assert (
+        loaded.fit == posterior.fit
+        and repr(loaded) == repr(posterior)
+        and loaded.sf(3) == posterior.sf(3)
+    )
     pd.testing.assert_frame_equal(ppm.sample_posterior(loaded.fit, ess=100).draws, posterior.draws)
 
 
 def test_format_1_files_keep_their_values():
     fit, posterior = (
-        ppm.load(Path(__file__).parent / "format1" / f"durations_{name}.ppm") for name in ("fit", "posterior")
+        ppm.load(Path(__file__).parent / "format1" / f"durations_{name}.ppm")
+        for name in ("fit", "posterior")
     )
     assert [fit.mean(), fit.sf(10), goodness_of_fit(fit)["ks_distance"]] == pytest.approx(
         [6.49607389, 0.299417899, 0.0310103796]
     )
-    assert [posterior.summary().loc["delay[2]", "high"], posterior.estimate().sf(10)] == pytest.approx(
-        [9.11538496, 0.294179147]
-    )
+    assert [
+        posterior.summary().loc["delay[2]", "high"],
+        posterior.estimate().sf(10),
+    ] == pytest.approx([9.11538496, 0.294179147])

@@ -8,7 +8,7 @@ import ppm_nb as ppm
 from ppm_nb.logs.endings import fit_endings
 from ppm_nb.logs.finished import ensure_marked
 from ppm_nb.logs.simulate import TRUE_WAITS
-from ppm_nb.logs.table import ACTIVITY, CASE, ENDS, TIME, cut_log
+from ppm_nb.reading.table import ACTIVITY, CASE, ENDS, TIME, cut_log
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,9 @@ def test_open_cases_mark_the_last_event_of_the_others(log):
     assert ppm.mark_finished(log, open_cases=[])[ENDS].sum() == 2000
     assert ENDS not in log
     earlier = ppm.mark_finished(log, open_cases=[], as_of="2024-06-01")
-    assert earlier[ENDS].equals(earlier[ACTIVITY] == "Close")  # A case that ends later is open at that date.
+    assert earlier[ENDS].equals(
+        earlier[ACTIVITY] == "Close"
+    )  # A case that ends later is open at that date.
     with pytest.warns(ppm.PPMWarning, match="'R1'"):
         ppm.mark_finished(log, open_cases=["R0001", "R1"])
 
@@ -57,7 +59,9 @@ def test_wrong_options_are_refused(log, options, words):
         ppm.mark_finished(log, **options)
 
 
-@pytest.mark.parametrize(("n_cases", "seed"), [(30, 0), (100, 1), (300, 2), (2000, 3), (2000, 4), (20_000, 5)])
+@pytest.mark.parametrize(
+    ("n_cases", "seed"), [(30, 0), (100, 1), (300, 2), (2000, 3), (2000, 4), (20_000, 5)]
+)
 def test_a_clean_end_activity_is_found(n_cases, seed):
     log = ppm.simulate_log(n_cases, seed)
     with pytest.warns(ppm.PPMWarning, match="'Close'"):
@@ -67,7 +71,10 @@ def test_a_clean_end_activity_is_found(n_cases, seed):
 
 def test_inference_reads_nothing_after_as_of(log):
     with pytest.warns(ppm.PPMWarning):
-        whole, cut = (ppm.mark_finished(one, as_of="2024-06-01") for one in (log, log[log[TIME] < "2024-06-02"]))
+        whole, cut = (
+            ppm.mark_finished(one, as_of="2024-06-01")
+            for one in (log, log[log[TIME] < "2024-06-02"])
+        )
     pd.testing.assert_frame_equal(whole.reset_index(drop=True), cut.reset_index(drop=True))
 
 
@@ -76,7 +83,9 @@ def test_endings_apply_to_a_later_export_with_changes(log):
     endings = fit_endings(*cut_log(stopping, "2024-09-01"))
     assert set(endings.end_activities) >= {"Close", "Resolve"}
     last, today = stopping.groupby(CASE).last(), log[TIME].max()
-    done = (last[ACTIVITY] == "Close") | (last[ACTIVITY].isin(["Resolve", "Reject"]) & (last["product"] == "Printer"))
+    done = (last[ACTIVITY] == "Close") | (
+        last[ACTIVITY].isin(["Resolve", "Reject"]) & (last["product"] == "Printer")
+    )
     assert np.mean((endings.p_open(stopping, today) < 0.5) == done) > 0.998
     changed = stopping[[CASE, ACTIVITY, TIME]].replace({"Test": "Never seen"})
     chances = endings.p_open(changed, today)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import ppm_nb as ppm
-from ppm_nb.logs.table import ACTIVITY, CASE, TIME
+from ppm_nb.reading.table import ACTIVITY, CASE, TIME
 
 DAY, ORIGIN, AS_OF = pd.Timedelta(days=1), pd.Timestamp("2024-01-01", tz="UTC"), "2024-09-01"
 
@@ -13,11 +13,17 @@ DAY, ORIGIN, AS_OF = pd.Timedelta(days=1), pd.Timestamp("2024-01-01", tz="UTC"),
 def two_step(starts, durations):
     ids = [f"c{number:05}" for number in range(len(starts))]
     times = ORIGIN + pd.to_timedelta(np.r_[starts, starts + durations] * 86_400 // 1, "s")
-    return ppm.read_log(pd.DataFrame({CASE: ids * 2, ACTIVITY: np.repeat(["Open", "End"], len(ids)), TIME: times}))
+    return ppm.read_log(
+        pd.DataFrame({CASE: ids * 2, ACTIVITY: np.repeat(["Open", "End"], len(ids)), TIME: times})
+    )
 
 
 def forecast(log, day, **options):
-    return ppm.Forecaster(["End"]).fit(log, ORIGIN + day * DAY).forecast(log, ORIGIN + day * DAY, **options)
+    return (
+        ppm.Forecaster(["End"])
+        .fit(log, ORIGIN + day * DAY)
+        .forecast(log, ORIGIN + day * DAY, **options)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -33,11 +39,16 @@ def fitted(log):
 def test_open_cases_are_censored_so_a_memoryless_process_comes_out_right():
     rng = np.random.default_rng(0)
     table = forecast(
-        two_step(rng.uniform(0, 200, 3000), rng.exponential(60, 3000)), 200, deadline=250, by=ORIGIN + 230 * DAY
+        two_step(rng.uniform(0, 200, 3000), rng.exponential(60, 3000)),
+        200,
+        deadline=250,
+        by=ORIGIN + 230 * DAY,
     )
     assert table.remaining_days.median() == pytest.approx(60 * np.log(2), rel=0.12)
     assert table.remaining_low.median() == pytest.approx(-60 * np.log(0.9), rel=0.25)
-    assert table.attrs["expected_done_by"] == pytest.approx(len(table) * (1 - np.exp(-0.5)), rel=0.1)
+    assert table.attrs["expected_done_by"] == pytest.approx(
+        len(table) * (1 - np.exp(-0.5)), rel=0.1
+    )
 
 
 def test_a_recent_change_is_followed():
@@ -52,9 +63,13 @@ def test_an_export_selected_by_closing_date(day):
     rng = np.random.default_rng(2)
     starts, durations = rng.uniform(0, 1100, 12_000), rng.gamma(2, 20, 12_000)
     kept = (starts + durations > 1000) & (starts + durations < (1100 if day == 1100 else 9999))
-    forecaster = ppm.Forecaster(["End"]).fit(two_step(starts[kept], durations[kept]), ORIGIN + day * DAY)
+    forecaster = ppm.Forecaster(["End"]).fit(
+        two_step(starts[kept], durations[kept]), ORIGIN + day * DAY
+    )
     fresh = two_step(np.array([1100.0]), np.array([1.0])).iloc[:1]
-    assert forecaster.forecast(fresh).remaining_days[0] == pytest.approx(33.6, rel=0.15)  # The gamma's median
+    assert forecaster.forecast(fresh).remaining_days[0] == pytest.approx(
+        33.6, rel=0.15
+    )  # The gamma's median
 
 
 def test_nothing_after_as_of_changes_a_forecast(log):
@@ -64,7 +79,8 @@ def test_nothing_after_as_of_changes_a_forecast(log):
     changed.loc[later, TIME] += 50 * DAY
     with pytest.warns(ppm.PPMWarning, match="Inferred"):
         tables = [
-            ppm.Forecaster().fit(each, AS_OF).forecast(each, AS_OF, "45d") for each in (log, changed, log[~later])
+            ppm.Forecaster().fit(each, AS_OF).forecast(each, AS_OF, "45d")
+            for each in (log, changed, log[~later])
         ]
     for table in tables[1:]:
         pd.testing.assert_frame_equal(table, tables[0], check_exact=True)
@@ -95,7 +111,14 @@ def test_deadline_columns_agree_with_a_duration(log, fitted):
 
 
 @pytest.mark.parametrize(
-    "options", [{"deadline": "3m"}, {"deadline": -1}, {"by": "2024-01-01"}, {"level": 80}, {"as_of": "01/09/2024"}]
+    "options",
+    [
+        {"deadline": "3m"},
+        {"deadline": -1},
+        {"by": "2024-01-01"},
+        {"level": 80},
+        {"as_of": "01/09/2024"},
+    ],
 )
 def test_bad_options_are_named(log, fitted, options):
     with pytest.raises(ppm.PPMError, match=f"{next(iter(options))}="):
@@ -130,9 +153,15 @@ def test_small_and_odd_logs_give_finite_forecasts(seed):
     rng = np.random.default_rng(seed)
     count, unit = rng.integers(25, 90), 10.0 ** rng.integers(-3, 2)
     starts = np.sort(rng.uniform(0, 100, count)).round() * unit
-    durations = [np.full(count, 7.0), rng.integers(0, 4, count) * 5.0, rng.pareto(1, count)][seed % 3] * unit
+    durations = [np.full(count, 7.0), rng.integers(0, 4, count) * 5.0, rng.pareto(1, count)][
+        seed % 3
+    ] * unit
     log = two_step(starts, durations)
-    table = ppm.Forecaster(["End"]).fit(log, ORIGIN + starts[-1] * DAY).forecast(log[log[ACTIVITY] == "Open"])
+    table = (
+        ppm.Forecaster(["End"])
+        .fit(log, ORIGIN + starts[-1] * DAY)
+        .forecast(log[log[ACTIVITY] == "Open"])
+    )
     assert len(table) == count
     assert np.isfinite(table.filter(like="remaining")).all(axis=None)
 
@@ -140,9 +169,15 @@ def test_small_and_odd_logs_give_finite_forecasts(seed):
 def test_the_backtest_keeps_cases_that_are_still_open():
     rng = np.random.default_rng(3)
     log = two_step(rng.uniform(0, 300, 1500), rng.exponential(40, 1500))
-    result = ppm.backtest(log[log[TIME] < ORIGIN + 300 * DAY], ppm.Forecaster(["End"]), [ORIGIN + 260 * DAY])
+    result = ppm.backtest(
+        log[log[TIME] < ORIGIN + 300 * DAY], ppm.Forecaster(["End"]), [ORIGIN + 260 * DAY]
+    )
     cases, scores = result.cases, result.summary()
-    truth = (log[log[ACTIVITY] == "End"].set_index(CASE)[TIME][cases.case] - cases.date[0]).div(DAY).to_numpy()
+    truth = (
+        (log[log[ACTIVITY] == "End"].set_index(CASE)[TIME][cases.case] - cases.date[0])
+        .div(DAY)
+        .to_numpy()
+    )
     horizon = cases.horizon_days[0]
     assert cases.actual_days.isna().mean() > 0.25
     capped = np.abs(np.minimum(truth, horizon) - np.minimum(cases.remaining_days, horizon)).mean()

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from ppm_nb import inspect_log, simulate_log
-from ppm_nb.logs.table import ACTIVITY, CASE, TIME
+from ppm_nb.reading.table import ACTIVITY, CASE, TIME
 
 LOG = simulate_log(300)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from ppm_nb.remaining.lstm import LSTM, _Recurrence, pack
+from ppm_nb.neural.lstm import LSTM, _Recurrence, pack
 
 
 def arguments(lengths, peephole, dropout):
@@ -23,7 +23,9 @@ def arguments(lengths, peephole, dropout):
 @pytest.mark.parametrize("peephole", [False, True])
 @pytest.mark.parametrize("lengths", [[1], [1, 1], [4], [2, 5, 1, 5, 3]])
 def test_gradient(lengths, peephole, dropout):
-    assert torch.autograd.gradcheck(_Recurrence.apply, arguments(lengths, peephole, dropout)[1], fast_mode=True)
+    assert torch.autograd.gradcheck(
+        _Recurrence.apply, arguments(lengths, peephole, dropout)[1], fast_mode=True
+    )
 
 
 def test_equations_one_to_five_with_one_mask_per_trace():

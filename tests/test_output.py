@@ -41,7 +41,14 @@ def test_csv_changes_only_what_would_be_a_formula(tmp_path, dtype):
 @pytest.mark.parametrize("zone", ["UTC", "Europe/Amsterdam", "America/St_Johns"])
 @pytest.mark.parametrize("rows", [slice(None), slice(1), slice(1, 2), slice(0)])
 def test_csv_spells_times_as_pandas_does(tmp_path, zone, rows):
-    moments = ["2024-01-01", None, "2024-07-01 10:20:30.25", "2024-10-27 00:30", "2024-10-27 01:30", "1900-01-01"]
+    moments = [
+        "2024-01-01",
+        None,
+        "2024-07-01 10:20:30.25",
+        "2024-10-27 00:30",
+        "2024-10-27 01:30",
+        "1900-01-01",
+    ]
     times = pd.to_datetime(moments, format="ISO8601", utc=True).as_unit("us").tz_convert(zone)
     table = pd.DataFrame({"time": times, "n": 1}, index=[5, 5, 3, 2, 1, 0]).iloc[rows]
     write_table(table, tmp_path / "times.csv")

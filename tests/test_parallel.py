@@ -12,7 +12,11 @@ def test_there_is_a_worker_for_each_core_and_a_thread_for_each_worker(monkeypatc
         import numba
         import torch
 
-        return os.getpid(), {torch.get_num_threads(), numba.get_num_threads(), int(os.environ["OPENBLAS_NUM_THREADS"])}
+        return os.getpid(), {
+            torch.get_num_threads(),
+            numba.get_num_threads(),
+            int(os.environ["OPENBLAS_NUM_THREADS"]),
+        }
 
     for library in ("OMP", "MKL", "OPENBLAS", "NUMBA"):
         monkeypatch.setenv(f"{library}_NUM_THREADS", "4")

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 import ppm_nb as ppm
-from ppm_nb.forecast.routing import share_out
 from ppm_nb.logs.simulate import TRUE_WAITS
-from ppm_nb.logs.table import ACTIVITY, CASE, LIFECYCLE, START, TIME
+from ppm_nb.process.routing import share_out
+from ppm_nb.reading.table import ACTIVITY, CASE, LIFECYCLE, START, TIME
 
 FORMAT1 = Path(__file__).parent / "format1"
 LONG = [("Resolve", "Close"), ("Order part", "Repair")]
@@ -22,7 +22,12 @@ def make_log(**cases):
     """Each case is text such as "A:0 B:2", of activities and days."""
     events = [(case, *event.split(":")) for case, text in cases.items() for event in text.split()]
     log = pd.DataFrame(events, columns=[CASE, ACTIVITY, TIME])
-    return log.assign(**{TIME: pd.Timestamp("2024-01-01", tz="UTC") + pd.to_timedelta(log[TIME].astype(float), "D")})
+    return log.assign(
+        **{
+            TIME: pd.Timestamp("2024-01-01", tz="UTC")
+            + pd.to_timedelta(log[TIME].astype(float), "D")
+        }
+    )
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +52,9 @@ def test_transitions_stay_within_a_case():
 
 
 def test_calendar_days_cross_a_clock_change():
-    dates = pd.to_datetime(["2024-03-01", "2024-04-30", "2024-10-01", "2024-11-30"]).tz_localize("Europe/Rome")
+    dates = pd.to_datetime(["2024-03-01", "2024-04-30", "2024-10-01", "2024-11-30"]).tz_localize(
+        "Europe/Rome"
+    )
     log = pd.DataFrame({CASE: list("aabb"), ACTIVITY: list("ABAB"), TIME: dates})
     assert ppm.transition_times(log, "A", "B").tolist() == [60, 60]
 
@@ -74,7 +81,9 @@ def test_activity_times_of_the_awkward_inputs(shared_inputs):
     expected = json.loads((shared_inputs / "expected.json").read_text())
     for name in ("start-and-end.csv", "lifecycle.csv"):
         for activity, hours in expected[name]["activity_hours"].items():
-            assert (24 * ppm.activity_times(shared_inputs / name, activity)).tolist() == pytest.approx(hours)
+            assert (
+                24 * ppm.activity_times(shared_inputs / name, activity)
+            ).tolist() == pytest.approx(hours)
 
 
 def test_open_waits_are_shared_as_aalen_and_johansen_do():
@@ -91,7 +100,9 @@ def test_a_live_log_does_not_look_faster_than_it_is():
         truth = sum(mode.weight * mode.mean for mode in TRUE_WAITS[pair])
         assert ppm.transition_times(log[log[TIME] <= "2024-03-01"], *pair).mean() < 0.9 * truth
         assert process.mixture(*pair).mean() == pytest.approx(truth, rel=0.05)
-        assert process.summary().set_index(["source", "target"])["mean_days"][pair] == pytest.approx(truth, rel=0.05)
+        assert process.summary().set_index(["source", "target"])["mean_days"][
+            pair
+        ] == pytest.approx(truth, rel=0.05)
 
 
 def test_shares_add_up_to_the_mean_duration_of_finished_cases():
@@ -118,10 +129,15 @@ def test_a_loop_that_no_case_has_left():
 def test_what_if_matches_the_truth_and_says_what_it_assumes(process):
     answer = process.what_if("Resolve", "Close", delay=10, was=30)
     assert answer.table.loc["change", "mean_days"] == pytest.approx(-20 * 0.4 * 0.92, rel=0.08)
-    assert answer.table.loc["now", "mean_days"] == pytest.approx(process.summary()["days_per_case"].sum(), rel=0.02)
+    assert answer.table.loc["now", "mean_days"] == pytest.approx(
+        process.summary()["days_per_case"].sum(), rel=0.02
+    )
     assert "rest stays the same" in repr(answer)
     assert process.what_if("Resolve", "Close", 10).table.equals(answer.table)
-    for options, words in [({"delay": 10, "was": 15}, "no delay near"), ({"delay": -1}, "0 or more")]:
+    for options, words in [
+        ({"delay": 10, "was": 15}, "no delay near"),
+        ({"delay": -1}, "0 or more"),
+    ]:
         with pytest.raises(ppm.PPMError, match=words):
             process.what_if("Resolve", "Close", **options)
     with pytest.raises(ppm.PPMError, match="After 'Test' come"):
@@ -139,7 +155,9 @@ def test_next_steps_are_calibrated(process):
 
 
 def test_next_steps_of_odd_cases(process):
-    steps = process.next_steps(make_log(a="Register:0", b="Unknown:0", c="Close:900")).set_index("case")
+    steps = process.next_steps(make_log(a="Register:0", b="Unknown:0", c="Close:900")).set_index(
+        "case"
+    )
     assert steps.index.tolist() == ["a", "b"] and steps["next_activity"].isna().all()
     assert steps.loc["a", "p_this_long"] < 1e-3 and np.isnan(steps.loc["b", "p_this_long"])
     assert process.next_steps(make_log(c="Register:0 Close:9")).empty
@@ -170,8 +188,13 @@ def test_saving_keeps_every_answer(process, log, tmp_path):
 
 
 def test_a_format_1_file_keeps_giving_its_values():
-    process, expected = ppm.load(FORMAT1 / "process.ppm"), json.loads((FORMAT1 / "process.json").read_text())
-    assert process.summary()["days_per_case"].tolist() == pytest.approx(expected["days_per_case"], rel=1e-6)
+    process, expected = (
+        ppm.load(FORMAT1 / "process.ppm"),
+        json.loads((FORMAT1 / "process.json").read_text()),
+    )
+    assert process.summary()["days_per_case"].tolist() == pytest.approx(
+        expected["days_per_case"], rel=1e-6
+    )
     steps = process.next_steps(make_log(a="Assess:0", b="Resolve:1"), "2024-01-03")
     assert steps["next_activity"].tolist() == expected["next_activity"]
     assert steps["probability"].tolist() == pytest.approx(expected["probability"], rel=1e-6)
@@ -185,4 +208,6 @@ def test_open_waits_of_a_real_log_give_the_mean_that_it_later_shows(shared_logs)
     with pytest.warns(ppm.PPMWarning, match="stall.*'NEW'"):
         summary = ppm.fit_process(log, ["BILLED", "DELETE"], as_of, only=[]).summary()
     assert ppm.transition_times(log[log[TIME] <= as_of], "NEW", "FIN").mean() < 0.7 * later
-    assert summary.set_index(["source", "target"])["mean_days"]["NEW", "FIN"] == pytest.approx(later, rel=0.02)
+    assert summary.set_index(["source", "target"])["mean_days"]["NEW", "FIN"] == pytest.approx(
+        later, rel=0.02
+    )

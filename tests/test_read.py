@@ -11,8 +11,8 @@ import pytest
 
 from ppm_nb.core.errors import PPMError, PPMWarning
 from ppm_nb.durations.times import activity_times
-from ppm_nb.logs.read import as_log, read_log
-from ppm_nb.logs.table import ACTIVITY, CASE, ENDS, LIFECYCLE, START, TIME
+from ppm_nb.reading.read import as_log, read_log
+from ppm_nb.reading.table import ACTIVITY, CASE, ENDS, LIFECYCLE, START, TIME
 
 pytestmark = pytest.mark.filterwarnings("error")
 INPUTS = Path(__file__).parent / "inputs"
@@ -39,7 +39,10 @@ def test_awkward_input(name):
             assert read_log(INPUTS / name)[TIME].min().year == 2024
     else:
         log = read_log(INPUTS / name)
-        events = [(case, activity, pd.Timestamp(time, tz="UTC")) for case, activity, time in expected["events"]]
+        events = [
+            (case, activity, pd.Timestamp(time, tz="UTC"))
+            for case, activity, time in expected["events"]
+        ]
         assert list(log[[CASE, ACTIVITY, TIME]].itertuples(index=False, name=None)) == sorted(
             events, key=lambda e: e[0]
         )
@@ -70,7 +73,10 @@ def test_other_tools_exports(shared_inputs, name, cases, events, first, last):
     options = {"case": "patient", "activity": "handling"} if name == "bupar.csv" else {}
     log = read_log(shared_inputs / "exports" / name, **options)
     assert (log[CASE].nunique(), len(log)) == (cases, events)
-    assert (log[TIME].min(), log[TIME].max()) == (pd.Timestamp(first, tz="UTC"), pd.Timestamp(last, tz="UTC"))
+    assert (log[TIME].min(), log[TIME].max()) == (
+        pd.Timestamp(first, tz="UTC"),
+        pd.Timestamp(last, tz="UTC"),
+    )
     assert log.columns.is_unique
     pd.testing.assert_frame_equal(read_log(log), log)
 
@@ -83,7 +89,10 @@ def test_unknown_columns_are_listed_with_the_options(read):
     )
     with pytest.raises(PPMError, match=r'"handling", "patient".*case= and activity='):
         read(*lines)
-    assert read(*lines, case="Patient", activity="handling")[LIFECYCLE].tolist() == ["start", "complete"]
+    assert read(*lines, case="Patient", activity="handling")[LIFECYCLE].tolist() == [
+        "start",
+        "complete",
+    ]
     with pytest.raises(PPMError, match='case="client" is not one of'):
         read(*lines, case="client")
     with pytest.raises(PPMError, match="two roles"):
@@ -110,19 +119,31 @@ def test_a_standard_name_without_its_role_is_kept_under_another(read):
 
 
 def test_dates_that_describe_the_case_are_not_event_times(read):
-    rows = [f"{case},Step,2024-05-0{case},2024-05-2{case},2024-05-1{day}" for case in "123" for day in "45"]
+    rows = [
+        f"{case},Step,2024-05-0{case},2024-05-2{case},2024-05-1{day}"
+        for case in "123"
+        for day in "45"
+    ]
     log = read("case,activity,Start date,End date,Date", *rows)
     assert START not in log and set(log[TIME].dt.day) == {14, 15}
 
 
 def test_start_alone_is_the_timestamp(read):
-    assert list(read("case,activity,Start time", "a,Open,2024-05-20").columns) == [CASE, ACTIVITY, TIME]
+    assert list(read("case,activity,Start time", "a,Open,2024-05-20").columns) == [
+        CASE,
+        ACTIVITY,
+        TIME,
+    ]
 
 
 def test_a_loose_match_is_announced(read):
     with pytest.warns(PPMWarning) as caught:
         read("Ticket,Status,Changed at", "a,Open,2024-05-20")
-    assert [str(warning.message).split('"')[1] for warning in caught] == ["Ticket", "Status", "Changed at"]
+    assert [str(warning.message).split('"')[1] for warning in caught] == [
+        "Ticket",
+        "Status",
+        "Changed at",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -140,26 +161,40 @@ def test_a_loose_match_is_announced(read):
             (f"b,Close,{date}", "placeholder.*row 5")
             for date in ("0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01")
         ),
-        *((f"b,Close,{date}", "placeholder") for date in ("1969-12-31 19:00", "2999-12-31", "9999-12-31 23:59:59")),
+        *(
+            (f"b,Close,{date}", "placeholder")
+            for date in ("1969-12-31 19:00", "2999-12-31", "9999-12-31 23:59:59")
+        ),
     ],
 )
 @pytest.mark.parametrize("timezone", [None, "America/New_York"])
 def test_bad_rows_are_named_and_left_out(read, row, message, timezone):
     with pytest.warns(PPMWarning, match=message):
-        log = read("case,activity,time", "a,Open,2024-05-20", "", "a,Close,2024-05-21", row, timezone=timezone)
+        log = read(
+            "case,activity,time",
+            "a,Open,2024-05-20",
+            "",
+            "a,Close,2024-05-21",
+            row,
+            timezone=timezone,
+        )
     assert log[CASE].tolist() == ["a", "a"]
 
 
 def test_placeholders_may_outnumber_real_dates(read):
     with pytest.warns(PPMWarning, match="7 rows with a placeholder"):
-        assert len(read("case,activity,time", "a,Open,2024-05-20", *["a,Close,1970-01-01"] * 7)) == 1
+        assert (
+            len(read("case,activity,time", "a,Open,2024-05-20", *["a,Close,1970-01-01"] * 7)) == 1
+        )
 
 
 @pytest.mark.parametrize("start", ["2024-05-21 09:00", "soon", "1900-01-01", "9999-12-31"])
 def test_a_bad_start_is_cleared(read, start):
     with pytest.warns(PPMWarning, match='Cleared the start of 1 row.*case "b"'):
         log = read(
-            "case,activity,start,end", "a,Go,2024-05-20 08:00,2024-05-20 09:00", f"b,Go,{start},2024-05-20 09:00"
+            "case,activity,start,end",
+            "a,Go,2024-05-20 08:00,2024-05-20 09:00",
+            f"b,Go,{start},2024-05-20 09:00",
         )
     assert log[START].isna().tolist() == [False, True]
 
@@ -194,8 +229,14 @@ def test_doubtful_rows_are_kept_and_named(read, row, message):
         (["TRUE", "false", ""], [True, False, None]),
         (["2024-06-01", "9999-12-31"], [pd.Timestamp("2024-06-01", tz="UTC"), None]),
         (["03/06/2024"], [pd.Timestamp("2024-06-03", tz="UTC")]),
-        *((cells, cells) for cells in (["007", "12"], ["NA", "EU"], ["12345678901234567890"], ["1E5", "2E3"])),
-        *((cells, cells) for cells in (["5 €", "5 $"], ["1.2.3"], ["1,5", "1.5"], ["inf"], ["10.1.2.3"], ["NA"])),
+        *(
+            (cells, cells)
+            for cells in (["007", "12"], ["NA", "EU"], ["12345678901234567890"], ["1E5", "2E3"])
+        ),
+        *(
+            (cells, cells)
+            for cells in (["5 €", "5 $"], ["1.2.3"], ["1,5", "1.5"], ["inf"], ["10.1.2.3"], ["NA"])
+        ),
     ],
 )
 def test_attribute_types(read, cells, values):
@@ -215,7 +256,9 @@ def test_a_number_that_fits_both_marks(read):
 
 def test_an_attribute_of_ambiguous_dates_stays_text(read):
     with pytest.warns(PPMWarning, match="kept as text.*dayfirst"):
-        assert read("case,activity,time,due", "a,Go,2024-05-20,03/06/2024")["due"][0] == "03/06/2024"
+        assert (
+            read("case,activity,time,due", "a,Go,2024-05-20,03/06/2024")["due"][0] == "03/06/2024"
+        )
 
 
 def test_identifiers_among_the_attributes_stay_text(read):
@@ -224,21 +267,28 @@ def test_identifiers_among_the_attributes_stay_text(read):
 
 
 def test_end_marks_must_be_flags(read):
-    assert read("case,activity,time,ends_case", "a,Go,2024-05-20,", "a,Go,2024-05-21,1")[ENDS].tolist() == [False, True]
+    assert read("case,activity,time,ends_case", "a,Go,2024-05-20,", "a,Go,2024-05-21,1")[
+        ENDS
+    ].tolist() == [False, True]
     with pytest.raises(PPMError, match="row 2"):
         read("case,activity,time,ends_case", "a,Go,2024-05-20,maybe")
 
 
 def frame():
     times = pd.to_datetime(["2024-05-21", "2024-05-20", "2024-05-20", "2024-05-20"])
-    return pd.DataFrame({"case": [7.0, 7.0, 10.0, 7.0], "activity": [3, 2, 9, 1], "time": times}, index=list("wxxz"))
+    return pd.DataFrame(
+        {"case": [7.0, 7.0, 10.0, 7.0], "activity": [3, 2, 9, 1], "time": times}, index=list("wxxz")
+    )
 
 
 def test_as_log_gives_positions_and_leaves_its_source_alone():
     source = frame()
     log = as_log(source)
     assert list(log.index) == [2, 1, 3, 0]
-    assert (log[CASE].tolist(), log[ACTIVITY].tolist()) == (["10", "7", "7", "7"], ["9", "2", "1", "3"])
+    assert (log[CASE].tolist(), log[ACTIVITY].tolist()) == (
+        ["10", "7", "7", "7"],
+        ["9", "2", "1", "3"],
+    )
     pd.testing.assert_frame_equal(source, frame())
     assert list(as_log(log).index) == [0, 1, 2, 3]
     assert list(as_log(log.iloc[[3, 1, 2, 0]]).index) == [3, 1, 2, 0]
@@ -275,12 +325,20 @@ def test_typed_dates_among_the_attributes_get_the_zone():
 
 
 def test_loose_python_values_become_typed():
-    source = frame().assign(flag=[True, np.nan, False, None], items=[[1], [2], None, []], ends_case=[True, None, 1, 0])
+    source = frame().assign(
+        flag=[True, np.nan, False, None], items=[[1], [2], None, []], ends_case=[True, None, 1, 0]
+    )
     log = read_log(source)
-    assert (log["flag"].dtype, log["items"].dtype, log[ENDS].tolist()) == ("boolean", "str", [True, False, False, True])
+    assert (log["flag"].dtype, log["items"].dtype, log[ENDS].tolist()) == (
+        "boolean",
+        "str",
+        [True, False, False, True],
+    )
 
 
-@pytest.mark.parametrize("source", [None, 5, b"case,activity", [1, 2], [], pd.DataFrame(), frame().iloc[:0], ""])
+@pytest.mark.parametrize(
+    "source", [None, 5, b"case,activity", [1, 2], [], pd.DataFrame(), frame().iloc[:0], ""]
+)
 def test_what_is_not_a_log(source):
     with pytest.raises(PPMError):
         read_log(source)
@@ -291,7 +349,11 @@ def test_pm4py_gives_the_same_log(shared_inputs):
     with warnings.catch_warnings(action="ignore"):
         pm4py = pytest.importorskip("pm4py")
         objects = pm4py.read_xes(str(path), variant="iterparse", return_legacy_log_object=True)
-        sources = objects, pm4py.convert_to_event_stream(objects), pm4py.convert_to_dataframe(objects)
+        sources = (
+            objects,
+            pm4py.convert_to_event_stream(objects),
+            pm4py.convert_to_dataframe(objects),
+        )
     ours = read_log(path, timezone="UTC")
     for source in sources:
         theirs = read_log(source, timezone="UTC")

@@ -17,19 +17,38 @@ import pytest
 
 from ppm_nb.core.errors import PPMError, PPMWarning
 from ppm_nb.core.output import write_table
-from ppm_nb.logs import limits
-from ppm_nb.logs.read import read_log
-from ppm_nb.logs.table import ACTIVITY, CASE, ENDS, TIME
+from ppm_nb.reading import limits
+from ppm_nb.reading.read import read_log
+from ppm_nb.reading.table import ACTIVITY, CASE, ENDS, TIME
 
 pytestmark = pytest.mark.filterwarnings("error")
 CSV = b"case,activity,time\na,Open,2024-05-20\na,Close,2024-05-21\n"
-EVENT = (
-    '<event><string key="concept:name" value="Go"/><date key="time:timestamp" value="2024-05-20T09:00:00Z"/></event>'
-)
+EVENT = '<event><string key="concept:name" value="Go"/><date key="time:timestamp" value="2024-05-20T09:00:00Z"/></event>'
 NAME = '<string key="concept:name" value="a"/>'
-IDS = ["007", "7", "NA", "null", "1.0", "1e3", "a,b;c", 'say "hi"', "<b>&amp;", "Müller", "it's", "TRUE", "#1", "C:\\x"]
+IDS = [
+    "007",
+    "7",
+    "NA",
+    "null",
+    "1.0",
+    "1e3",
+    "a,b;c",
+    'say "hi"',
+    "<b>&amp;",
+    "Müller",
+    "it's",
+    "TRUE",
+    "#1",
+    "C:\\x",
+]
 ACTIVITIES = ["Prüfung", "Créé à l'été", "two\nlines", "1", "None", "a|b\tc", "Close"]
-FORMATS = ["%Y-%m-%dT%H:%M:%S", "%d/%m/%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p", "%d-%b-%Y %H:%M:%S", "%Y%m%d%H%M%S"]
+FORMATS = [
+    "%Y-%m-%dT%H:%M:%S",
+    "%d/%m/%Y %H:%M:%S",
+    "%m/%d/%y %I:%M:%S %p",
+    "%d-%b-%Y %H:%M:%S",
+    "%Y%m%d%H%M%S",
+]
 
 
 @pytest.fixture
@@ -60,21 +79,37 @@ def workbook(**sheets):
 
 def random_rows(rng):
     start = datetime.datetime(2024, 1, 25)
-    times = [start, *(start + datetime.timedelta(seconds=second) for second in rng.sample(range(1, 10**7), 24))]
-    return [(rng.choice(IDS), rng.choice(ACTIVITIES), time, rng.randrange(10**6) + 0.25) for time in times]
+    times = [
+        start,
+        *(start + datetime.timedelta(seconds=second) for second in rng.sample(range(1, 10**7), 24)),
+    ]
+    return [
+        (rng.choice(IDS), rng.choice(ACTIVITIES), time, rng.randrange(10**6) + 0.25)
+        for time in times
+    ]
 
 
 def as_csv(rows, rng):
     layout, decimal, order = rng.choice(FORMATS), rng.choice(".,"), rng.sample(range(4), 4)
     header = [
-        rng.choice([str.upper, str.lower, " {} ".format])(name) for name in ("Case ID", "Activity", "Time", "Cost")
+        rng.choice([str.upper, str.lower, " {} ".format])(name)
+        for name in ("Case ID", "Activity", "Time", "Cost")
     ]
-    cells = [[case, step, time.strftime(layout), str(cost).replace(".", decimal)] for case, step, time, cost in rows]
+    cells = [
+        [case, step, time.strftime(layout), str(cost).replace(".", decimal)]
+        for case, step, time, cost in rows
+    ]
     lines = [[line[at] for at in order] for line in (header, *cells)]
     lines.insert(rng.randrange(1, len(lines)), rng.choice([[], [""] * 4]))
     lines = rng.choice([[], [["Tickets, May; 2024"], []], [["Report", "", "", ""]]]) + lines
-    quoting = csv.QUOTE_ALL if (end := rng.choice(["\n", "\r\n", "\r"])) == "\r" else rng.choice([0, csv.QUOTE_ALL])
-    writer = csv.writer(text := io.StringIO(), delimiter=rng.choice(",;\t|"), lineterminator=end, quoting=quoting)
+    quoting = (
+        csv.QUOTE_ALL
+        if (end := rng.choice(["\n", "\r\n", "\r"])) == "\r"
+        else rng.choice([0, csv.QUOTE_ALL])
+    )
+    writer = csv.writer(
+        text := io.StringIO(), delimiter=rng.choice(",;\t|"), lineterminator=end, quoting=quoting
+    )
     writer.writerows(lines)
     return text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
 
@@ -82,7 +117,9 @@ def as_csv(rows, rng):
 def as_xes(rows, rng):
     def attribute(kind, key, value):
         pair = rng.sample([f"key={quoteattr(key)}", f"value = {quoteattr(str(value))}"], 2)
-        return f"<{kind} {pair[0]}\n{pair[1]}" + rng.choice(["/>", " />", f"></{kind}>", f">{NAME}</{kind}>"])
+        return f"<{kind} {pair[0]}\n{pair[1]}" + rng.choice(
+            ["/>", " />", f"></{kind}>", f">{NAME}</{kind}>"]
+        )
 
     text = ""
     for name in dict.fromkeys(row[0] for row in rows):
@@ -92,15 +129,22 @@ def as_xes(rows, rng):
             for case, step, time, cost in rows
             if case == name
         ]
-        parts.insert(rng.choice([0, len(parts)]), attribute(rng.choice(["string", "int", "id"]), "concept:name", name))
+        parts.insert(
+            rng.choice([0, len(parts)]),
+            attribute(rng.choice(["string", "int", "id"]), "concept:name", name),
+        )
         text += f"<trace>{''.join(parts)}</trace>\r\n"
     encoding = rng.choice(["UTF-8", "UTF-16", "ISO-8859-1"])
-    return f'<?xml version="1.0" encoding="{encoding}"?><log><global>{NAME}</global>{text}</log>'.encode(encoding)
+    return f'<?xml version="1.0" encoding="{encoding}"?><log><global>{NAME}</global>{text}</log>'.encode(
+        encoding
+    )
 
 
 def as_workbook(rows, rng):
     title = rng.choice([[], [["Tickets"], []]])
-    return workbook(notes=[["Read me"]], events=[*title, ["Case", "Activity", "Timestamp", "Cost"], *rows])
+    return workbook(
+        notes=[["Read me"]], events=[*title, ["Case", "Activity", "Timestamp", "Cost"], *rows]
+    )
 
 
 @pytest.mark.parametrize(("write", "repeats"), [(as_csv, 50), (as_xes, 12), (as_workbook, 3)])
@@ -110,13 +154,17 @@ def test_any_dialect_reads_back_equal(read, write, repeats):
         rows = random_rows(rng := random.Random(seed))
         content = write(rows, rng)
         log = read(rng.choice([bytes, gzip.compress, bz2.compress, lzma.compress, zipped])(content))
-        found = zip(log[CASE], log[ACTIVITY], log[TIME].dt.tz_convert(None), log.iloc[:, 3], strict=True)
+        found = zip(
+            log[CASE], log[ACTIVITY], log[TIME].dt.tz_convert(None), log.iloc[:, 3], strict=True
+        )
         assert list(found) == sorted(rows, key=lambda row: (row[0], row[2])), seed
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "xlsx"])
 def test_a_marked_log_survives_a_round_trip(tmp_path, suffix):
-    log = read_log(pd.DataFrame(random_rows(random.Random(0)), columns=["case", "activity", "time", "cost"]))
+    log = read_log(
+        pd.DataFrame(random_rows(random.Random(0)), columns=["case", "activity", "time", "cost"])
+    )
     log[ENDS] = log[ACTIVITY] == "Close"
     write_table(log, tmp_path / f"log.{suffix}")
     pd.testing.assert_frame_equal(read_log(tmp_path / f"log.{suffix}"), log)
@@ -154,7 +202,10 @@ def test_quotes_inside_values(read):
 @pytest.mark.parametrize(
     ("word", "encoding"),
     [
-        *((word, "cp1252") for word in ("Größe", "Señal €", "Åtgärd – ok", "Aprovação", "Città", "Søknad", "£5")),
+        *(
+            (word, "cp1252")
+            for word in ("Größe", "Señal €", "Åtgärd – ok", "Aprovação", "Città", "Søknad", "£5")
+        ),
         ("Zgłoszenie zamknięte", "cp1250"),
         ("Заявка закрыта", "cp1251"),
         ("受付完了しました", "cp932"),
@@ -172,14 +223,19 @@ def test_code_pages(read, word, encoding):
 
 
 def test_workbook_cells(read):
-    rows = [["case", "activity", "date", "time"], [7, "007", datetime.date(2024, 5, 20), datetime.time(9, 30)]]
+    rows = [
+        ["case", "activity", "date", "time"],
+        [7, "007", datetime.date(2024, 5, 20), datetime.time(9, 30)],
+    ]
     with pytest.warns(PPMWarning, match='"june" also looks like a log'):
         log = read(workbook(may=rows, june=rows))
     assert log.iloc[0].tolist() == ["7", "007", pd.Timestamp("2024-05-20 09:30Z")]
 
 
 def test_a_merged_case_id_holds_for_its_rows(read):
-    book = openpyxl.load_workbook(io.BytesIO(workbook(log=[line.split(",") for line in CSV.decode().split()])))
+    book = openpyxl.load_workbook(
+        io.BytesIO(workbook(log=[line.split(",") for line in CSV.decode().split()]))
+    )
     book["log"].merge_cells("A2:A3")
     book.save(buffer := io.BytesIO())
     pd.testing.assert_frame_equal(read(buffer.getvalue()), read(CSV))
@@ -200,7 +256,10 @@ def test_a_merged_case_id_holds_for_its_rows(read):
         (CSV + b'a,"Open,2024-05-22\n', "Row 4 opens a quote"),
         (CSV + b"\0" * 50, "damaged|not a CSV"),
         (random.Random(0).randbytes(2000), "not a CSV|encoding="),
-        *((pack(CSV)[:-9], "cut off") for pack in (gzip.compress, bz2.compress, lzma.compress, zipped)),
+        *(
+            (pack(CSV)[:-9], "cut off")
+            for pack in (gzip.compress, bz2.compress, lzma.compress, zipped)
+        ),
         (gzip.compress(CSV)[:-8] + bytes(8), "damaged"),
         (zipped(CSV, CSV), "2 files"),
         (workbook(events=[["case"]])[:2000], "cut off"),
@@ -278,7 +337,9 @@ def test_random_damage_never_gives_a_traceback(read, write):
         content = bytearray(write(random_rows(rng := random.Random(seed)), rng))
         for _ in range(3):
             at = rng.randrange(len(content))
-            content[at : at + rng.randrange(9)] = rng.choice([b"", b'"', b"<", b",", b"\n", b"\xff", b"9"])
+            content[at : at + rng.randrange(9)] = rng.choice(
+                [b"", b'"', b"<", b",", b"\n", b"\xff", b"9"]
+            )
         try:
             assert read(bytes(content))[TIME].notna().all()
         except PPMError:
@@ -297,7 +358,9 @@ def test_size_limits(read, monkeypatch):
 
 
 def test_count_limits(read):
-    frame = pd.DataFrame({"case": "a", "activity": "Go", "time": pd.date_range("2024", periods=100_001, freq="s")})
+    frame = pd.DataFrame(
+        {"case": "a", "activity": "Go", "time": pd.date_range("2024", periods=100_001, freq="s")}
+    )
     assert len(read_log(frame[1:])) == 100_000
     with pytest.raises(PPMError, match='"a" has 100,001 events'):
         read_log(frame)

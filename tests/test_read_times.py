@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from ppm_nb.core.errors import PPMError, PPMWarning
-from ppm_nb.logs.read import read_log
-from ppm_nb.logs.table import START, TIME, cut_log, event_days
+from ppm_nb.reading.read import read_log
+from ppm_nb.reading.table import START, TIME, cut_log, event_days
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -35,13 +35,17 @@ def test_one_moment_in_many_formats(text):
     assert utc(text, f" {text} ") == ["2024-05-20 15:04:00"] * 2
 
 
-@pytest.mark.parametrize("value", [1716163200, 1716163200000, 1716163200.0, 45432, 45432.0, 20240520])
+@pytest.mark.parametrize(
+    "value", [1716163200, 1716163200000, 1716163200.0, 45432, 45432.0, 20240520]
+)
 def test_numbers_in_a_frame(value):
     assert utc(value) == ["2024-05-20 00:00:00"]
 
 
 def test_counts_that_look_like_dates_or_stand_beside_them():
-    assert utc("2024000000", "2024000001", "2024052009")[2] == str(pd.Timestamp(2024052009, unit="s"))
+    assert utc("2024000000", "2024000001", "2024052009")[2] == str(
+        pd.Timestamp(2024052009, unit="s")
+    )
     assert utc("45432.5", "21/05/2024 09:00") == ["2024-05-20 12:00:00", "2024-05-21 09:00:00"]
 
 
@@ -65,7 +69,11 @@ def test_ambiguous_dates_are_a_question(times):
 
 def test_dayfirst():
     assert utc("01/02/2024", dayfirst=True) == ["2024-02-01 00:00:00"]
-    assert utc("01/02/2024", dayfirst=False) == utc("2024-01-02", dayfirst=True) == ["2024-01-02 00:00:00"]
+    assert (
+        utc("01/02/2024", dayfirst=False)
+        == utc("2024-01-02", dayfirst=True)
+        == ["2024-01-02 00:00:00"]
+    )
     assert utc("02/02/2024") == ["2024-02-02 00:00:00"]
     with pytest.raises(PPMError, match=r"does not fit dayfirst=True.*01/13/2024"):
         utc("01/02/2024", "01/03/2024", "01/13/2024", dayfirst=True)
@@ -101,7 +109,9 @@ def test_a_short_year_first(mark):
 
 
 def test_start_and_end_share_their_order():
-    frame = pd.DataFrame({"case": ["a"], "activity": "Go", "start": "03/04/2024", "end": "13/04/2024"})
+    frame = pd.DataFrame(
+        {"case": ["a"], "activity": "Go", "start": "03/04/2024", "end": "13/04/2024"}
+    )
     assert read_log(frame)[START][0].month == 4
     with pytest.raises(PPMError, match="one month-first"):
         read_log(frame.assign(start="04/13/2024"))
@@ -115,7 +125,12 @@ def test_start_and_end_share_their_order():
         {"EventTime": "150400", "EventDate": "20240520"},
         {"Date": 20240520, "Time": 150400},
         {"Timestamp": "2024-05-20", "Time": "15:04"},
-        {"Start date": "2024-05-20", "Start time": "09:00", "End date": "2024-05-20", "End time": "15:04"},
+        {
+            "Start date": "2024-05-20",
+            "Start time": "09:00",
+            "End date": "2024-05-20",
+            "End time": "15:04",
+        },
         {"Datum": "20.05.2024", "Uhrzeit": "15:04:00"},
     ],
 )
@@ -124,7 +139,9 @@ def test_date_and_time_in_two_columns(columns):
     assert log[TIME][0] == pd.Timestamp("2024-05-20 15:04Z") and set(log.columns[3:]) <= {START}
 
 
-@pytest.mark.parametrize("text", ["15:04", "13:05.1", "17", "2024", "May 2024", "1.71622E+12", "2024-05-20 15:04 IST"])
+@pytest.mark.parametrize(
+    "text", ["15:04", "13:05.1", "17", "2024", "May 2024", "1.71622E+12", "2024-05-20 15:04 IST"]
+)
 def test_what_is_not_a_time(text):
     with pytest.raises(PPMError, match='"time"'):
         utc(text)
@@ -134,14 +151,22 @@ def test_the_zone_comes_from_the_offsets():
     fines = log_of("2024-03-30T00:00:00+01:00", "2024-04-01T00:00:00+02:00")
     assert event_days(fines)[1] - event_days(fines)[0] == 2
     assert cut_log(fines, "2024-04-01")[1] == fines[TIME][1]
-    assert log_of("2024-01-10T09:00-05:00", "2024-07-10T09:00-04:00")[TIME].dt.hour.tolist() == [9, 9]
-    assert log_of("2024-01-10T09:00+10:30", "2024-07-10T09:00+09:30")[TIME].dt.hour.tolist() == [9, 9]
+    assert log_of("2024-01-10T09:00-05:00", "2024-07-10T09:00-04:00")[TIME].dt.hour.tolist() == [
+        9,
+        9,
+    ]
+    assert log_of("2024-01-10T09:00+10:30", "2024-07-10T09:00+09:30")[TIME].dt.hour.tolist() == [
+        9,
+        9,
+    ]
     assert log_of("2024-01-10T09:00+05:30")[TIME][0].hour == 9
     assert str(log_of("2024-01-10T09:00+05:00", "2024-01-10T09:00Z")[TIME].dt.tz) == "UTC"
 
 
 def test_timezone_places_bare_times_and_converts_others():
-    assert utc("2024-07-01 12:00", timezone="europe/berlin") == utc("2024-07-01 12:00", timezone="+02:00")
+    assert utc("2024-07-01 12:00", timezone="europe/berlin") == utc(
+        "2024-07-01 12:00", timezone="+02:00"
+    )
     assert utc("2024-07-01 12:00", timezone="Europe/Berlin") == ["2024-07-01 10:00:00"]
     assert utc("2024-07-01 12:00Z", timezone="Asia/Tokyo") == utc(1719835200, timezone="Asia/Tokyo")
     with pytest.raises(PPMError, match="timezone="):
@@ -155,6 +180,8 @@ def test_times_with_and_without_offsets():
 
 def test_clock_changes():
     with pytest.warns(PPMWarning, match="clock change"):
-        autumn = utc("2024-10-27 02:40", "2024-10-27 02:10", "2024-10-27 02:50", timezone="Europe/Berlin")
+        autumn = utc(
+            "2024-10-27 02:40", "2024-10-27 02:10", "2024-10-27 02:50", timezone="Europe/Berlin"
+        )
         spring = utc("2024-03-31 02:30", timezone="Europe/Berlin")
     assert [time[11:16] for time in autumn + spring] == ["00:40", "01:10", "01:50", "01:00"]

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import ppm_nb as ppm
-from ppm_nb.logs.table import ACTIVITY, CASE, TIME
+from ppm_nb.reading.table import ACTIVITY, CASE, TIME
 from ppm_nb.remaining.targets import days_to_end
 
 QUICK = {"members": 1, "max_epochs": 3, "cells": 8}
@@ -33,10 +33,20 @@ def model(log):
 
 def test_scores_by_hand():
     test = log_of(
-        {"a": [("A", 0), ("B", 4), ("End", 10)], "b": [("A", 0), ("End", 2)], "c": [("End", 0)], "d": [("A", 0)]}
+        {
+            "a": [("A", 0), ("B", 4), ("End", 10)],
+            "b": [("A", 0), ("End", 2)],
+            "c": [("End", 0)],
+            "d": [("A", 0)],
+        }
     )
     scores = ppm.evaluate(pd.Series([7.0, 11, 99, 3, 99, 99, np.nan])[::-1], test, train=test)
-    assert (scores.mae, scores.mae_per_prefix, scores.earliness, scores.consistency) == pytest.approx((2.5, 3, 2, 4))
+    assert (
+        scores.mae,
+        scores.mae_per_prefix,
+        scores.earliness,
+        scores.consistency,
+    ) == pytest.approx((2.5, 3, 2, 4))
     assert (scores.cases, scores.skipped, scores.predictions.index.tolist()) == (2, 2, [0, 1, 3])
     assert scores.by_prefix.mae.tolist() == pytest.approx([2, 5])
     assert scores.baselines["median"].mae_per_prefix == pytest.approx(8 / 3)
@@ -48,17 +58,24 @@ def test_a_missing_prediction_is_refused():
 
 
 def test_time_runs_to_the_next_end_of_a_reopened_case():
-    log = log_of({"a": [("A", 0), ("End", 1), ("B", 5), ("End", 8), ("B", 9)], "b": [("A", 0), ("End", 2)]})
+    log = log_of(
+        {"a": [("A", 0), ("End", 1), ("B", 5), ("End", 8), ("B", 9)], "b": [("A", 0), ("End", 2)]}
+    )
     np.testing.assert_allclose(days_to_end(log), [1, 0, 3, 0, np.nan, 2, 0])
 
 
 def test_learns_an_attribute_and_not_from_open_cases():
     kinds = np.random.default_rng(0).choice(["fast", "slow"], 200)
-    traces = {f"c{i:03}": [("A", i), ("End", i + (2 if kind == "fast" else 20))] for i, kind in enumerate(kinds)}
+    traces = {
+        f"c{i:03}": [("A", i), ("End", i + (2 if kind == "fast" else 20))]
+        for i, kind in enumerate(kinds)
+    }
     traces |= {f"open{i}": [("A", i), ("B", i + 0.1)] for i in range(400)}
     log = log_of(traces)
     log["kind"] = log[CASE].map(dict(zip(traces, kinds, strict=False))).fillna("slow")
-    predicted = ppm.RemainingTimeLSTM(members=1, attributes=["kind"], max_epochs=10).fit(log).predict(log)
+    predicted = (
+        ppm.RemainingTimeLSTM(members=1, attributes=["kind"], max_epochs=10).fit(log).predict(log)
+    )
     first = log[ACTIVITY] == "A"
     assert predicted[first].groupby(log.kind).median().tolist() == pytest.approx([2, 20], abs=1)
 
@@ -66,10 +83,17 @@ def test_learns_an_attribute_and_not_from_open_cases():
 @pytest.mark.parametrize(("days", "seasonal"), [(3 * 365, True), (500, False)])
 def test_learns_the_time_of_year_only_from_a_log_of_years(days, seasonal):
     def cases(starts):
-        return log_of({f"c{day:04}": [("A", day), ("End", day + (20 if day % 365 < 120 else 2))] for day in starts})
+        return log_of(
+            {
+                f"c{day:04}": [("A", day), ("End", day + (20 if day % 365 < 120 else 2))]
+                for day in starts
+            }
+        )
 
     model = ppm.RemainingTimeLSTM(members=1, max_epochs=30).fit(cases(range(100, 100 + days)))
-    winter, summer = model.predict(cases([4 * 365 + 60, 4 * 365 + 60 + 26 * 7]))[::2]  # The same weekday
+    winter, summer = model.predict(cases([4 * 365 + 60, 4 * 365 + 60 + 26 * 7]))[
+        ::2
+    ]  # The same weekday
     assert winter - summer == pytest.approx(18 * seasonal, abs=2 if seasonal else 1e-4)
 
 
@@ -79,14 +103,18 @@ def test_a_category_that_has_fallen_out_of_use_is_not_learnt(count, known):
     log["budget"] = np.where(log[CASE] < f"c{count // 2:04}", "old", "new")
     model = ppm.RemainingTimeLSTM(attributes=["budget"], **QUICK).fit(log)
     assert model.features.labels["budget"] == known
-    assert ppm.RemainingTimeLSTM.paper(cells=4, max_epochs=1).fit(log).features.labels["budget"] == ["new", "old"]
+    assert ppm.RemainingTimeLSTM.paper(cells=4, max_epochs=1).fit(log).features.labels[
+        "budget"
+    ] == ["new", "old"]
 
 
 def test_young_open_cases_do_not_push_out_a_category_that_is_set_late():
     traces = {f"c{i:03}": [("A", i), ("B", i + 1), ("End", i + 2)] for i in range(50)}
     log = log_of(traces | {f"open{i}": [("A", 60)] for i in range(600)})
     log["verdict"] = np.where(log[ACTIVITY] == "B", "repair", None)
-    assert ppm.RemainingTimeLSTM(attributes=["verdict"], **QUICK).fit(log).features.labels["verdict"] == ["repair"]
+    assert ppm.RemainingTimeLSTM(attributes=["verdict"], **QUICK).fit(log).features.labels[
+        "verdict"
+    ] == ["repair"]
 
 
 def test_the_second_opinion_does_not_spoil_an_exact_timetable():
@@ -97,7 +125,9 @@ def test_the_second_opinion_does_not_spoil_an_exact_timetable():
 
 def test_a_seed_repeats_and_leaves_the_callers_random_numbers(log, model):
     state = torch.get_rng_state()
-    again, other = (ppm.RemainingTimeLSTM(seed=seed, **QUICK).fit(log).predict(log) for seed in (0, 1))
+    again, other = (
+        ppm.RemainingTimeLSTM(seed=seed, **QUICK).fit(log).predict(log) for seed in (0, 1)
+    )
     assert again.equals(model.predict(log))
     assert not again.equals(other)
     assert torch.equal(state, torch.get_rng_state())
@@ -116,7 +146,9 @@ def test_predictions_use_nothing_after_their_event(log, model):
 def test_predictions_follow_the_callers_index_and_zone(log, model):
     shuffled = log.sample(frac=1, random_state=0)
     expected = model.predict(log)[shuffled.index]
-    shuffled = shuffled.set_axis(["same"] * len(log)).assign(**{TIME: lambda x: x[TIME].dt.tz_convert("Asia/Tokyo")})
+    shuffled = shuffled.set_axis(["same"] * len(log)).assign(
+        **{TIME: lambda x: x[TIME].dt.tz_convert("Asia/Tokyo")}
+    )
     predicted = model.predict(shuffled)
     assert predicted.index.equals(shuffled.index)
     np.testing.assert_allclose(predicted, expected, atol=1e-4)
@@ -152,7 +184,9 @@ def test_the_papers_recipe_keeps_its_best_epoch(log):
     finished = log[log.groupby(CASE).ends_case.transform("any")]
     starts = finished.groupby(CASE)[TIME].min().sort_values()
     held = finished[finished[CASE].isin(starts.index[int(0.8 * len(starts)) :])]
-    assert ppm.evaluate(model, held).mae == pytest.approx(model.history.validation_mae.min(), rel=1e-4)
+    assert ppm.evaluate(model, held).mae == pytest.approx(
+        model.history.validation_mae.min(), rel=1e-4
+    )
     assert model.history.validation_mae.iloc[-1] > model.history.validation_mae.min()
 
 
@@ -167,4 +201,6 @@ def test_baselines_match_the_published_protocol(shared_logs):
     benchmark = ppm.load_benchmark("helpdesk", "pgtnet")
     scores = benchmark.evaluate(pd.Series(0.0, benchmark.test.index))
     assert len(scores.predictions) == 2579
-    assert scores.baselines["median by last activity"].mae_per_prefix == pytest.approx(12.28, abs=0.02)
+    assert scores.baselines["median by last activity"].mae_per_prefix == pytest.approx(
+        12.28, abs=0.02
+    )

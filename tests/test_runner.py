@@ -18,7 +18,9 @@ from ppm_nb.papers.runner import _read_settings, loss_table, reproduce
 from ppm_nb.remaining.model import RemainingTimeLSTM
 
 SMALL = {"cells": 8, "max_epochs": 2}
-GRID = "[riess2021]\nlogs = helpdesk\nlosses = mae, mse\ncells = 8\nreplications = 1\nmax_epochs = 1\n"
+GRID = (
+    "[riess2021]\nlogs = helpdesk\nlosses = mae, mse\ncells = 8\nreplications = 1\nmax_epochs = 1\n"
+)
 
 
 @pytest.fixture(scope="module")
@@ -41,17 +43,30 @@ def test_a_run_is_the_seeded_model_of_the_paper(log):
     runs = ppm.compare_losses(log, ["mae_mtd"], replications=2, seed=5, jobs=1, **SMALL)
     train, test = ppm.split_log(log)
     scores = ppm.evaluate(RemainingTimeLSTM.paper("mae_mtd", seed=6, **SMALL).fit(train), test)
-    assert runs.loc[1, ["mae", "earliness"]].tolist() == pytest.approx([scores.mae, scores.earliness], rel=1e-5)
+    assert runs.loc[1, ["mae", "earliness"]].tolist() == pytest.approx(
+        [scores.mae, scores.earliness], rel=1e-5
+    )
     assert runs.mae[0] != runs.mae[1]
 
 
 def test_other_settings_data_or_code_are_never_mixed_in(log, tmp_path):
     def run(data=log, power=1, **changes):
-        losses = {"mine": lambda prediction, target, step, length: ((prediction - target).abs() ** power).mean()}
-        return ppm.compare_losses(data, losses, replications=1, folder=tmp_path, jobs=1, **SMALL | changes)
+        losses = {
+            "mine": lambda prediction, target, step, length: (
+                (prediction - target).abs() ** power
+            ).mean()
+        }
+        return ppm.compare_losses(
+            data, losses, replications=1, folder=tmp_path, jobs=1, **SMALL | changes
+        )
 
     first = run()
-    others = [run(learning_rate=0.1), run(seed=1), run(power=2), run(log.assign(age_years=log.age_years % 3))]
+    others = [
+        run(learning_rate=0.1),
+        run(seed=1),
+        run(power=2),
+        run(log.assign(age_years=log.age_years % 3)),
+    ]
     assert len(stored(tmp_path)) == 5
     assert all(other.mae[0] != first.mae[0] for other in others)
     assert run().equals(first)
@@ -60,7 +75,9 @@ def test_other_settings_data_or_code_are_never_mixed_in(log, tmp_path):
 def test_a_damaged_run_is_made_again(log, tmp_path):
     first = ppm.compare_losses(log, ["mae"], replications=1, folder=tmp_path, jobs=1, **SMALL)
     next(tmp_path.glob("*.json")).write_text('{"resu')
-    assert ppm.compare_losses(log, ["mae"], replications=1, folder=tmp_path, jobs=1, **SMALL).mae.equals(first.mae)
+    assert ppm.compare_losses(
+        log, ["mae"], replications=1, folder=tmp_path, jobs=1, **SMALL
+    ).mae.equals(first.mae)
 
 
 def test_a_killed_experiment_resumes_with_nothing_lost_or_repeated(log, tmp_path):
@@ -76,12 +93,18 @@ ppm.compare_losses(log, replications=1000, folder={str(tmp_path)!r}, jobs=1, **{
     replications = len(before) // 5 + 1
     runs = ppm.compare_losses(log, replications=replications, folder=tmp_path, jobs=1, **SMALL)
     assert len(runs) == len(stored(tmp_path)) == 5 * replications
-    assert before.items() <= stored(tmp_path).items()  # A repeated run would have stored another time.
+    assert (
+        before.items() <= stored(tmp_path).items()
+    )  # A repeated run would have stored another time.
 
 
 def test_a_cluster_finishes_after_a_worker_is_killed(log, tmp_path):
     distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "worker_dashboard_address": "127.0.0.1:0",
+    }
     with (
         distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
@@ -95,7 +118,9 @@ def test_a_cluster_finishes_after_a_worker_is_killed(log, tmp_path):
 
         killer = threading.Thread(target=kill)
         killer.start()
-        runs = ppm.compare_losses(log, replications=2, folder=tmp_path, cluster=cluster.scheduler_address, **SMALL)
+        runs = ppm.compare_losses(
+            log, replications=2, folder=tmp_path, cluster=cluster.scheduler_address, **SMALL
+        )
         killer.join()
         assert victim not in client.run(os.getpid).values()
     assert stored_at_kill[0] < len(runs) == len(stored(tmp_path)) == 10
@@ -114,7 +139,9 @@ def test_a_cluster_with_no_worker_is_a_clear_error():
 
 def test_loss_table_matches_a_worked_example():
     table = loss_table(pd.DataFrame({"loss": list("aaabbb"), "mae": [1.0, 2, 3, 5, 6, 7]}))
-    assert table.loc["a", ["low", "high"]].tolist() == pytest.approx(2 + np.array([-1, 1]) * 4.302653 / 3**0.5)
+    assert table.loc["a", ["low", "high"]].tolist() == pytest.approx(
+        2 + np.array([-1, 1]) * 4.302653 / 3**0.5
+    )
     assert table.p_value["a"] == pytest.approx(0.00804989)  # F(1, 4) = 24
 
 
@@ -146,6 +173,12 @@ def test_bad_settings_are_refused_before_any_work(tmp_path, text, word):
 def test_reproduce_writes_runs_statistics_and_baselines(shared_logs, tmp_path):
     (tmp_path / "settings.ini").write_text(GRID)
     runs = reproduce(tmp_path / "settings.ini", jobs=1)
-    assert pd.read_csv(tmp_path / "riess2021.csv").mae.tolist() == pytest.approx(runs.mae.tolist(), rel=1e-14)
-    assert pd.read_csv(tmp_path / "riess2021_logs.csv").loc[0, ["train_cases", "test_cases"]].tolist() == [3090, 1272]
-    assert pd.read_csv(tmp_path / "riess2021_baselines.csv").mae.tolist() == pytest.approx([10.81, 10.05], abs=0.02)
+    assert pd.read_csv(tmp_path / "riess2021.csv").mae.tolist() == pytest.approx(
+        runs.mae.tolist(), rel=1e-14
+    )
+    assert pd.read_csv(tmp_path / "riess2021_logs.csv").loc[
+        0, ["train_cases", "test_cases"]
+    ].tolist() == [3090, 1272]
+    assert pd.read_csv(tmp_path / "riess2021_baselines.csv").mae.tolist() == pytest.approx(
+        [10.81, 10.05], abs=0.02
+    )

@@ -16,17 +16,24 @@ GOOD = (FORMAT_1 / "lstm.ppm").read_bytes()
 def test_format_1_lstm():
     log = ppm.read_log(FORMAT_1 / "events.csv")
     expected = pd.read_csv(FORMAT_1 / "lstm.csv").remaining_days
-    np.testing.assert_allclose(ppm.load(FORMAT_1 / "lstm.ppm").predict(log), expected, rtol=1e-4, atol=1e-4)
+    np.testing.assert_allclose(
+        ppm.load(FORMAT_1 / "lstm.ppm").predict(log), expected, rtol=1e-4, atol=1e-4
+    )
 
 
 def test_format_1_forecaster():
-    forecaster, expected = ppm.load(FORMAT_1 / "forecaster.ppm"), pd.read_csv(FORMAT_1 / "forecaster.csv")
+    forecaster, expected = (
+        ppm.load(FORMAT_1 / "forecaster.ppm"),
+        pd.read_csv(FORMAT_1 / "forecaster.csv"),
+    )
     table = forecaster.forecast(FORMAT_1 / "events.csv", deadline="45d")
     assert forecaster.outlook.networks
     pd.testing.assert_frame_equal(table[expected.columns], expected, rtol=1e-4)
 
 
-@pytest.mark.parametrize("content", [b"", GOOD[:100], GOOD[:-1], b"case,activity\n", pickle.dumps({"a": 1})], ids=len)
+@pytest.mark.parametrize(
+    "content", [b"", GOOD[:100], GOOD[:-1], b"case,activity\n", pickle.dumps({"a": 1})], ids=len
+)
 def test_what_is_not_a_whole_model_is_refused(content, tmp_path):
     (tmp_path / "model").write_bytes(content)
     with pytest.raises(ppm.PPMError, match="damaged"):
@@ -35,13 +42,15 @@ def test_what_is_not_a_whole_model_is_refused(content, tmp_path):
 
 def test_any_changed_byte_is_noticed(tmp_path):
     for place in np.random.default_rng(0).integers(len(GOOD), size=150):
-        (tmp_path / "model").write_bytes(GOOD[:place] + bytes([GOOD[place] ^ 1]) + GOOD[place + 1 :])
+        (tmp_path / "model").write_bytes(
+            GOOD[:place] + bytes([GOOD[place] ^ 1]) + GOOD[place + 1 :]
+        )
         with pytest.raises(ppm.PPMError):
             ppm.load(tmp_path / "model")
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    (tmp_path / "model").write_bytes(GOOD.replace(b'"ppm_nb_format":"1"', b'"ppm_nb_format":"2"'))
+    (tmp_path / "model").write_bytes(GOOD.replace(b'"ppm_nb_format":"1"', b'"ppm_nb_format":"9"'))
     with pytest.raises(ppm.PPMError, match="newer"):
         ppm.load(tmp_path / "model")
 

@@ -35,4 +35,6 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as error:
-        raise PPMError(f'This needs {module}. Install it with: pip install "ppm_nb[{extra}]"') from error
+        raise PPMError(
+            f'This needs {module}. Install it with: pip install "ppm_nb[{extra}]"'
+        ) from error

@@ -23,10 +23,14 @@ def check_writable(path: str | os.PathLike[str]) -> Path:
     target = Path(path).expanduser().resolve()
     try:
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise PPMError(f"Cannot write {path}: it is a folder, a device or a read-only file. Choose another name.")
+            raise PPMError(
+                f"Cannot write {path}: it is a folder, a device or a read-only file. Choose another name."
+            )
         tempfile.TemporaryFile(dir=target.parent).close()
     except OSError as error:
-        raise PPMError(f"Cannot write {path}: {error.strerror}. Choose a folder that you can write to.") from error
+        raise PPMError(
+            f"Cannot write {path}: {error.strerror}. Choose a folder that you can write to."
+        ) from error
     return target
 
 # %% ../../nbs/core/files.ipynb #a051de78

@@ -25,15 +25,24 @@ __all__ = ['write_csv', 'printable', 'check_table_path', 'write_table']
 # %% ../../nbs/core/output.ipynb #83c83032
 def _defuse(value: object) -> object:
     risky = isinstance(value, str) and re.match(r"[\t\r]|\s*[=+\-@].", value, re.DOTALL)
-    return f"'{value}" if risky and not re.fullmatch(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", str(value)) else value
+    return (
+        f"'{value}"
+        if risky and not re.fullmatch(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", str(value))
+        else value
+    )
 
 
 def _spelt(times: pd.Series) -> pd.Series:
     """Zoned times as pandas writes them, but a column at a time: one by one, they take most of a table's time."""
     wall = times.dt.tz_localize(None)
     offsets = wall - times.dt.tz_convert(None)
-    names = {offset: str(datetime.timezone(offset))[3:] or "+00:00" for offset in offsets.dropna().unique()}
-    midnight = " 00:00:00" if wall.equals(wall.dt.normalize()) else ""  # pandas would write the bare dates
+    names = {
+        offset: str(datetime.timezone(offset))[3:] or "+00:00"
+        for offset in offsets.dropna().unique()
+    }
+    midnight = (
+        " 00:00:00" if wall.equals(wall.dt.normalize()) else ""
+    )  # pandas would write the bare dates
     text: pd.Series = wall.astype("str") + midnight + offsets.map(names).astype("str")
     return text
 
@@ -51,7 +60,9 @@ def write_csv(frame: pd.DataFrame, file: IO[str], float_format: str | None = Non
             returns |= bool(text.contains("\r").any())
         elif isinstance(column.dtype, pd.DatetimeTZDtype):
             safe.isetitem(at, _spelt(column).array)
-    quoting: Any = csv.QUOTE_ALL if returns else csv.QUOTE_MINIMAL  # a bare carriage return would start a new row
+    quoting: Any = (
+        csv.QUOTE_ALL if returns else csv.QUOTE_MINIMAL
+    )  # a bare carriage return would start a new row
     safe.to_csv(file, index=False, lineterminator="\n", float_format=float_format, quoting=quoting)
 
 
@@ -70,7 +81,9 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
     elif isinstance(value, datetime.datetime):
         sheet.write_datetime(row, column, value.replace(tzinfo=None))
     elif len(text := str(value)) > 32_767:
-        raise PPMError(f"Row {row + 1} has more text than a workbook's cell holds. Write CSV or Parquet instead.")
+        raise PPMError(
+            f"Row {row + 1} has more text than a workbook's cell holds. Write CSV or Parquet instead."
+        )
     elif text.startswith("<r>"):  # XlsxWriter would pass this through as its own markup
         sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     else:
@@ -81,9 +94,13 @@ def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
     import xlsxwriter
 
     if len(frame) >= 2**20:
-        raise PPMError(f"{len(frame):,} rows are more than a workbook holds. Write CSV or Parquet instead.")
+        raise PPMError(
+            f"{len(frame):,} rows are more than a workbook holds. Write CSV or Parquet instead."
+        )
     content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"default_date_format": "yyyy-mm-dd hh:mm:ss", "in_memory": True}) as book:
+    with xlsxwriter.Workbook(
+        content, {"default_date_format": "yyyy-mm-dd hh:mm:ss", "in_memory": True}
+    ) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, frame.shape[1], 19)

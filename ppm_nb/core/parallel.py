@@ -20,6 +20,9 @@ __all__ = ['run_all']
 
 # %% ../../nbs/core/parallel.ipynb #7326ce80
 _Result = TypeVar("_Result")
+_IDLE_SECONDS = (
+    5  # Idle workers then leave. With joblib's 300, they hold up a parent that is itself a worker.
+)
 
 
 def _connect(cluster: str, stack: ExitStack) -> None:
@@ -45,13 +48,18 @@ def run_all(
 ) -> Iterator[_Result]:
     """Yield each task's result, in the order in which they end."""
     if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
-        raise PPMError(f"jobs={jobs!r} is not a number of processes. Pass 1 or more, or leave it out for one per core.")
+        raise PPMError(
+            f"jobs={jobs!r} is not a number of processes. Pass 1 or more, or leave it out for one per core."
+        )
     if not tasks:
         return
     with ExitStack() as stack:
         if cluster is None:
             workers = min(jobs or joblib.cpu_count(), len(tasks))
-            stack.enter_context(joblib.parallel_config("loky", n_jobs=workers, inner_max_num_threads=1))
+            local = joblib.parallel_config(
+                "loky", n_jobs=workers, inner_max_num_threads=1, idle_worker_timeout=_IDLE_SECONDS
+            )
+            stack.enter_context(local)
         else:
             _connect(cluster, stack)
         calls = (joblib.delayed(partial(function, *task))() for task in tasks)

@@ -10,8 +10,10 @@ import hashlib
 import io
 import json
 import os
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -24,18 +26,59 @@ from .errors import PPMError
 from .files import atomic_path
 
 # %% auto #0
-__all__ = ['FORMAT', 'storable', 'save', 'load']
+__all__ = ['FORMAT', 'Fields', 'Migration', 'storable', 'save', 'load']
 
 # %% ../../nbs/core/storage.ipynb #1aa95481
-FORMAT = 1
-_CLASSES: dict[str, Any] = {}
+FORMAT = 2
+Fields: TypeAlias = dict[str, Any]
+Migration: TypeAlias = Callable[[Fields], Fields]
 _Class = TypeVar("_Class", bound=type)
 
 
-def storable(cls: _Class) -> _Class:
-    """Allow a dataclass in model files. Its name and its fields are part of the format."""
-    _CLASSES[cls.__name__] = cls
-    return cls
+class _Stored(NamedTuple):
+    cls: Any
+    migrations: Mapping[int, Migration]
+
+
+_BY_TAG: dict[str, _Stored] = {}
+_TAGS: dict[type, str] = {}
+
+
+def storable(
+    tag: str,  # The class's name in files, for good
+    migrations: Mapping[int, Migration]
+    | None = None,  # For a format, how its fields become the next format's
+) -> Callable[[_Class], _Class]:
+    """Allow a dataclass in model files."""
+
+    def register(cls: _Class) -> _Class:
+        _BY_TAG[tag] = _Stored(cls, migrations or {})
+        _TAGS[cls] = tag
+        return cls
+
+    return register
+
+
+def _rebuild(tag: str, fields: Fields, version: int) -> Any:
+    """The object that a file of this format version holds under a tag."""
+    if tag not in _BY_TAG:
+        raise PPMError(
+            f"The file holds a part, {tag!r}, that this ppm_nb does not know. Upgrade ppm_nb."
+        )
+    cls, migrations = _BY_TAG[tag]
+    for step in range(version, FORMAT):
+        if step in migrations:
+            fields = migrations[step](fields)
+    expected = {field.name for field in dataclasses.fields(cls)}
+    if differing := sorted(expected ^ fields.keys()):
+        raise PPMError(
+            f"The file's {tag!r} (format {version}) and this ppm_nb's differ in the fields "
+            f"{differing}. Open it with the version that saved it, or train and save again."
+        )
+    instance = object.__new__(cls)
+    for name, value in fields.items():
+        object.__setattr__(instance, name, value)
+    return instance
 
 # %% ../../nbs/core/storage.ipynb #0c4288d6
 def _encode(value: Any, arrays: dict[str, NDArray[Any]]) -> Any:
@@ -43,11 +86,14 @@ def _encode(value: Any, arrays: dict[str, NDArray[Any]]) -> Any:
         value = value.item()
     if value is None or isinstance(value, bool | int | float | str):
         return value
-    if type(value).__name__ in _CLASSES:
+    if type(value) in _TAGS:
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-        return ["object", [type(value).__name__, _encode(fields, arrays)]]
+        return ["object", [_TAGS[type(value)], _encode(fields, arrays)]]
     if isinstance(value, list | tuple | set | pd.Index):
-        return ["tuple" if isinstance(value, tuple) else "list", [_encode(item, arrays) for item in value]]
+        return [
+            "tuple" if isinstance(value, tuple) else "list",
+            [_encode(item, arrays) for item in value],
+        ]
     if isinstance(value, dict):
         return ["dict", [_encode(pair, arrays) for pair in value.items()]]
     if isinstance(value, pd.Timestamp):
@@ -63,27 +109,27 @@ def _encode(value: Any, arrays: dict[str, NDArray[Any]]) -> Any:
         return ["array", key]
     if callable(value):  # Such as a user's own loss. Code is never stored, only its name.
         return f"<{getattr(value, '__name__', value)}>"
-    raise PPMError(f"A {type(value).__name__} cannot be saved. Save a fitted model, mixture or posterior.")
+    raise PPMError(
+        f"A {type(value).__name__} cannot be saved. Save a fitted model, mixture or posterior."
+    )
 
 # %% ../../nbs/core/storage.ipynb #0a55d055
-def _decode(stored: Any, arrays: dict[str, NDArray[Any]]) -> Any:
+def _decode(stored: Any, arrays: dict[str, NDArray[Any]], version: int = FORMAT) -> Any:
+    decode = partial(_decode, arrays=arrays, version=version)
     match stored:
-        case ["object", [name, fields]]:
-            instance = object.__new__(_CLASSES[name])
-            for field, value in _decode(fields, arrays).items():
-                object.__setattr__(instance, field, value)
-            return instance
+        case ["object", [tag, fields]]:
+            return _rebuild(tag, decode(fields), version)
         case ["list" | "tuple" | "dict" as tag, items]:
-            return {"list": list, "tuple": tuple, "dict": dict}[tag](_decode(item, arrays) for item in items)
+            return {"list": list, "tuple": tuple, "dict": dict}[tag](map(decode, items))
         case ["moment", series]:
-            return _decode(series, arrays).iloc[0]
+            return decode(series).iloc[0]
         case ["series", pair]:
-            table, name = _decode(pair, arrays)
+            table, name = decode(pair)
             return table["values"].rename(name)
         case ["table", content]:
-            return pd.read_parquet(io.BytesIO(_decode(content, arrays).tobytes()))
+            return pd.read_parquet(io.BytesIO(decode(content).tobytes()))
         case ["texts", items]:
-            return np.array(_decode(items, arrays), dtype=object)
+            return np.array(decode(items), dtype=object)
         case ["array", key]:
             arrays[key].setflags(write=False)
             return arrays[key]
@@ -102,11 +148,19 @@ def save(
     path: str | os.PathLike[str],  # The file to write; it is replaced whole or not at all
 ) -> None:
     """Write a fitted object to one file."""
-    kind, arrays = type(model).__name__, dict[str, NDArray[Any]]()
-    if kind not in _CLASSES or not hasattr(ppm_nb, kind):
-        raise PPMError(f"A {kind} cannot be saved. Call save(model, path) with a fitted model, mixture or posterior.")
+    kind = type(model).__name__
+    arrays: dict[str, NDArray[Any]] = {}
+    if type(model) not in _TAGS or not hasattr(ppm_nb, kind):
+        raise PPMError(
+            f"A {kind} cannot be saved. Call save(model, path) with a fitted model, mixture or posterior."
+        )
     text = json.dumps(_encode(model, arrays))
-    header = {"ppm_nb_format": str(FORMAT), "kind": kind, "object": text, "sha256": _checksum(kind, text, arrays)}
+    header = {
+        "ppm_nb_format": str(FORMAT),
+        "kind": kind,
+        "object": text,
+        "sha256": _checksum(kind, text, arrays),
+    }
     with atomic_path(path) as scratch:
         scratch.write_bytes(safetensors.numpy.save(arrays, header))
 
@@ -126,8 +180,10 @@ def load(
     except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
         raise PPMError(damaged) from error
     if version > FORMAT:
-        raise PPMError(f"{path} is from a newer ppm_nb (format {version}; this one reads {FORMAT}). Upgrade ppm_nb.")
+        raise PPMError(
+            f"{path} is from a newer ppm_nb (format {version}; this one reads {FORMAT}). Upgrade ppm_nb."
+        )
     if header.get("sha256") != _checksum(header.get("kind", ""), header.get("object", ""), arrays):
         raise PPMError(damaged)
     getattr(ppm_nb, header["kind"])  # Importing the class registers it and its parts.
-    return _decode(json.loads(header["object"]), arrays)
+    return _decode(json.loads(header["object"]), arrays, version)

@@ -42,7 +42,11 @@ def _progress(values: Floats, weights: Floats) -> Floats:
     mass, gaps = (weights[1:] + weights[:-1]), np.diff(values)
     linear = np.sqrt(mass * gaps)
     logarithmic = linear / np.sqrt(values[1:])
-    return np.cumsum(0.5 * mass / mass.sum() + 0.3 * linear / linear.sum() + 0.2 * logarithmic / logarithmic.sum())
+    return np.cumsum(
+        0.5 * mass / mass.sum()
+        + 0.3 * linear / linear.sum()
+        + 0.2 * logarithmic / logarithmic.sum()
+    )
 
 
 def _spikes(weights: Floats) -> Integers:
@@ -61,15 +65,23 @@ def _edges(values: Floats, cuts: Integers, spikes: Integers, step: float, origin
     last, firsts = len(values) - 1, np.append(0, cuts)
     lasts, ends = np.append(cuts - 1, last), []
     for members, outward in ((firsts, -1), (lasts, 1)):
-        value, inner, outer = values[members], np.clip(members - 4 * outward, 0, last), members + outward
+        value, inner, outer = (
+            values[members],
+            np.clip(members - 4 * outward, 0, last),
+            members + outward,
+        )
         spacing = np.abs(value - values[inner]) / np.maximum(np.abs(members - inner), 1)
-        neighbour = np.where((outer < 0) | (outer > last), outward * np.inf, values[np.clip(outer, 0, last)])
+        neighbour = np.where(
+            (outer < 0) | (outer > last), outward * np.inf, values[np.clip(outer, 0, last)]
+        )
         reach = np.where(inner == members, value / 2, 1.5 * spacing)
         reach = np.where(np.isin(members, spikes), 0.0 if step else 1e-4 * value, reach)
         halfway = np.abs(neighbour - value) / 2
         if step:
             whole_steps = np.maximum(np.floor(np.minimum(reach, halfway) / step - 0.499), 0)
-            ends.append(origin + (np.rint((value - origin) / step) + outward * (whole_steps + 0.5)) * step)
+            ends.append(
+                origin + (np.rint((value - origin) / step) + outward * (whole_steps + 0.5)) * step
+            )
         else:
             ends.append(np.where(reach < halfway, value + outward * reach, (value + neighbour) / 2))
     return np.unique(np.maximum(np.concatenate([[0.0], *ends]), 0.0))
@@ -100,10 +112,16 @@ class Binner:
         values, weights = sample.values, sample.weights
         self.sample, self.running = sample, np.append(0.0, np.cumsum(weights))
         self.unit = float(values[np.searchsorted(self.running[1:], self.running[-1] / 2)])
-        self.progress, self.spikes = _progress(values, weights) if len(values) > 1 else values[:0], _spikes(weights)
+        self.progress, self.spikes = (
+            _progress(values, weights) if len(values) > 1 else values[:0],
+            _spikes(weights),
+        )
         waited = values @ weights + sample.censored_values @ sample.censored_weights
         self.slowest = max(
-            values[-1], *3 * sample.censored_values[-1:], 5 * waited / self.running[-1], sample.resolution
+            values[-1],
+            *3 * sample.censored_values[-1:],
+            5 * waited / self.running[-1],
+            sample.resolution,
         )
 
     def cells(
@@ -115,19 +133,40 @@ class Binner:
         sample, values = self.sample, self.sample.values
         even = np.searchsorted(self.progress, (np.arange(size) + 0.382) / size) + 1
         marked = np.searchsorted(values, np.asarray(landmarks) * self.unit)
-        cuts = np.arange(len(values)) if len(values) <= size else np.r_[even, marked, self.spikes, self.spikes + 1]
+        cuts = (
+            np.arange(len(values))
+            if len(values) <= size
+            else np.r_[even, marked, self.spikes, self.spikes + 1]
+        )
         cuts = np.unique(cuts[(cuts > 0) & (cuts < len(values))])
         step = sample.resolution if sample.resolution > 1e-9 * self.unit else 0.0
         edges = _edges(values, cuts, self.spikes, step, self.unit)
         counts = np.diff(
-            self.running[np.searchsorted(values, edges[1:-1], "right")], prepend=0, append=self.running[-1]
+            self.running[np.searchsorted(values, edges[1:-1], "right")],
+            prepend=0,
+            append=self.running[-1],
         )
         waits, waiting = _pool(sample.censored_values, sample.censored_weights, edges)
-        points, where = np.unique(_trimmed(np.append(edges, waits) / self.unit), return_inverse=True)
+        points, where = np.unique(
+            _trimmed(np.append(edges, waits) / self.unit), return_inverse=True
+        )
         closed = len(edges) - 1
-        lower, upper = np.delete(where, closed), np.append(where[1 : closed + 1], np.full(len(waits), len(points)))
+        lower, upper = (
+            np.delete(where, closed),
+            np.append(where[1 : closed + 1], np.full(len(waits), len(points))),
+        )
         narrowest = step or np.diff(edges)[counts > 0].min()
         finest, slowest = _trimmed([narrowest / 50 / self.unit, self.slowest / self.unit])
         blur = np.where(np.diff(edges) > 1.01 * step, np.diff(points[where[: closed + 1]]), 0.0)
         blur[np.searchsorted(edges, values[self.spikes]) - 1] = 0.0
-        return Cells(points, lower, upper, np.append(counts, waiting), closed, blur, self.unit, finest, slowest)
+        return Cells(
+            points,
+            lower,
+            upper,
+            np.append(counts, waiting),
+            closed,
+            blur,
+            self.unit,
+            finest,
+            slowest,
+        )

@@ -28,7 +28,9 @@ def _groups(target: Target) -> list[tuple[int, ...]]:
     common = (shares * target.objective.cells.counts) @ shares.T
     common /= common.sum(axis=1, keepdims=True) + 1e-9
     np.fill_diagonal(common, 0)
-    pairs = {tuple(sorted((k, int(row.argmax())))) for k, row in enumerate(common) if row.max() > 0.05}
+    pairs = {
+        tuple(sorted((k, int(row.argmax())))) for k, row in enumerate(common) if row.max() > 0.05
+    }
     return [(k,) for k in range(len(common))] + sorted(pairs)
 
 
@@ -37,17 +39,32 @@ class ComponentSweep(emcee.moves.Move):  # type: ignore[misc]
 
     def __init__(self, target: Target) -> None:
         self.target = target
-        self.groups = [(group, np.r_[tuple(target.blocks[k] for k in group)]) for group in _groups(target)]
+        self.groups = [
+            (group, np.r_[tuple(target.blocks[k] for k in group)]) for group in _groups(target)
+        ]
 
     def propose(self, model: Any, state: Any) -> tuple[Any, Any]:
-        target, random, coordinates, values = self.target, model.random, state.coords.copy(), state.log_prob.copy()
+        target, random, coordinates, values = (
+            self.target,
+            model.random,
+            state.coords.copy(),
+            state.log_prob.copy(),
+        )
         chances, priors = target.components(coordinates)
         halves = random.permutation(len(values)).reshape(2, -1)
         for group, columns in self.groups * 2:
             for moving, resting in (halves, halves[::-1]):
                 others = coordinates[random.permutation(resting)][:, columns]
-                stride = 2.38 / np.sqrt(2 * len(columns)) * np.exp(random.uniform(-1.6, 0.3, (len(moving), 1)))
-                trial, new_chances, new_priors = coordinates[moving], chances[moving], priors[moving]
+                stride = (
+                    2.38
+                    / np.sqrt(2 * len(columns))
+                    * np.exp(random.uniform(-1.6, 0.3, (len(moving), 1)))
+                )
+                trial, new_chances, new_priors = (
+                    coordinates[moving],
+                    chances[moving],
+                    priors[moving],
+                )
                 stride[random.random(len(moving)) < 0.5] *= -1
                 trial[:, columns] += stride * (others - others[np.arange(len(others)) - 1])
                 for k in group:
@@ -62,20 +79,28 @@ class ComponentSweep(emcee.moves.Move):  # type: ignore[misc]
 # %% ../../nbs/durations/chains.ipynb #92e2ebff
 def _moves(target: Target, walkers: Floats, metropolis: bool) -> Any:
     if not metropolis:
-        whole = emcee.moves.DEMove(sigma=0.3, gamma0=1.2 / np.sqrt(walkers.shape[1]), live_dangerously=True)
+        whole = emcee.moves.DEMove(
+            sigma=0.3, gamma0=1.2 / np.sqrt(walkers.shape[1]), live_dangerously=True
+        )
         return [(ComponentSweep(target), 0.5), (whole, 0.5)]
     spread = np.linalg.qr(walkers - walkers.mean(axis=0)).R * 2.38 / np.sqrt(walkers.size)
 
     def proposal(coordinates: Floats, random: np.random.RandomState) -> tuple[Floats, Floats]:
         steps = random.normal(size=(len(coordinates), len(spread))) @ spread
-        return coordinates + steps * np.exp(random.uniform(-1.6, 0.3, (len(steps), 1))), np.zeros(len(steps))
+        return coordinates + steps * np.exp(random.uniform(-1.6, 0.3, (len(steps), 1))), np.zeros(
+            len(steps)
+        )
 
     return emcee.moves.MHMove(proposal)
 
 
-def _advance(target: Target, walkers: Floats, moves: Any, steps: int, generator: np.random.Generator) -> Floats:
+def _advance(
+    target: Target, walkers: Floats, moves: Any, steps: int, generator: np.random.Generator
+) -> Floats:
     sampler = emcee.EnsembleSampler(*walkers.shape, target, moves=moves, vectorize=True)
-    state = emcee.State(walkers, random_state=np.random.RandomState(generator.integers(2**32)).get_state())
+    state = emcee.State(
+        walkers, random_state=np.random.RandomState(generator.integers(2**32)).get_state()
+    )
     with np.errstate(over="ignore", under="ignore"):
         sampler.run_mcmc(state, steps, skip_initial_state_check=True)
     chain: Floats = sampler.get_chain()
@@ -105,7 +130,9 @@ def relabel(target: Target, chain: Floats) -> Floats:
     shapes = np.array([(part.n, len(part.theta)) for part in parts])
     cost[:, (shapes[:, None] != shapes).any(axis=2)] = np.inf
     for i in np.flatnonzero((cost.argmin(axis=2) != np.arange(len(parts))).any(axis=1)):
-        rows[i] = np.concatenate([rows[i, target.blocks[k]] for k in linear_sum_assignment(cost[i])[1]])
+        rows[i] = np.concatenate(
+            [rows[i, target.blocks[k]] for k in linear_sum_assignment(cost[i])[1]]
+        )
     return rows.reshape(chain.shape)
 
 # %% ../../nbs/durations/chains.ipynb #b4ffb1e5
@@ -130,7 +157,9 @@ def affordable_steps(targets: Sequence[Target], metropolis: bool) -> int:
             * (len(target.objective.cells.points) + 40)
             * (1 + np.array([part.n for part in target.draft.parts]))
         )
-        sweep = sum(each[list(group)].sum() + 250 * WALKERS + 0.03 * each.sum() for group in _groups(target))
+        sweep = sum(
+            each[list(group)].sum() + 250 * WALKERS + 0.03 * each.sum() for group in _groups(target)
+        )
         work += each.sum() + 500 * WALKERS + (0 if metropolis else sweep)
     return max(200, int(1.6e9 / work))
 
@@ -141,22 +170,33 @@ def thinned(chain: Floats, ess: float) -> tuple[Floats, int]:
     return chain[(len(chain) - 1) % stride :: stride], stride
 
 
-def run_chain(target: Target, ess: float, max_steps: int, metropolis: bool, generator: np.random.Generator) -> Floats:
+def run_chain(
+    target: Target, ess: float, max_steps: int, metropolis: bool, generator: np.random.Generator
+) -> Floats:
     """Steps by walkers by coordinates, after the warm-up."""
     walkers, warm_up = start_walkers(target, WALKERS, generator), max(1, min(50, max_steps // 10))
     recent = walkers
     for _ in range(2):
         chain = _advance(target, walkers, _moves(target, recent, metropolis), warm_up, generator)
-        walkers, recent, values = chain[-1].copy(), np.concatenate(chain[warm_up // 2 :]), target(chain[-1])
+        walkers, recent, values = (
+            chain[-1].copy(),
+            np.concatenate(chain[warm_up // 2 :]),
+            target(chain[-1]),
+        )
         lost = values < np.median(values) - 10 - 3 * np.sqrt(walkers.shape[1])
         walkers[lost] = walkers[generator.choice(np.flatnonzero(~lost), lost.sum(), replace=False)]
     moves, left, chain = _moves(target, recent, metropolis), max_steps - 2 * warm_up, walkers[None]
     while True:
         steps = min(left, max(200, len(chain) // 2))
-        chain, left = np.concatenate([chain, _advance(target, chain[-1], moves, steps, generator)]), left - steps
+        chain, left = (
+            np.concatenate([chain, _advance(target, chain[-1], moves, steps, generator)]),
+            left - steps,
+        )
         kept = relabel(target, thinned(chain[len(chain) // 4 :], ess)[0])
         columns = features(target, np.concatenate(kept))
         columns[..., 2] += columns[..., 1]
-        slowest = max(map(autocorrelation_time, columns.reshape(len(kept), WALKERS, -1).transpose(2, 0, 1)))
+        slowest = max(
+            map(autocorrelation_time, columns.reshape(len(kept), WALKERS, -1).transpose(2, 0, 1))
+        )
         if not left or len(kept) * WALKERS / slowest >= 1.1 * ess:
             return chain[len(chain) // 4 :]

@@ -44,14 +44,21 @@ def run_componentwise(
             np.array([one.objective.cells.counts for one in targets]), objective.prior.concentration
         )
         chains = [
-            run_chain(one, ess, max_steps if last else min(max_steps, 60), metropolis, generator) for one in targets
+            run_chain(one, ess, max_steps if last else min(max_steps, 60), metropolis, generator)
+            for one in targets
         ]
         parts = [
-            part._replace(chances=one.component(np.concatenate(thinned(chain, 0)[0]), 0)[0].mean(axis=0))
+            part._replace(
+                chances=one.component(np.concatenate(thinned(chain, 0)[0]), 0)[0].mean(axis=0)
+            )
             for part, one, chain in zip(draft.parts, targets, chains, strict=True)
         ]
         draft = Draft(weights, parts)
-    steps = max(map(len, chains))  # A chain that sufficed sooner is stretched to the length of the longest.
-    joined = np.concatenate([chain[np.arange(steps) * len(chain) // steps] for chain in chains], axis=2)
+    steps = max(
+        map(len, chains)
+    )  # A chain that sufficed sooner is stretched to the length of the longest.
+    joined = np.concatenate(
+        [chain[np.arange(steps) * len(chain) // steps] for chain in chains], axis=2
+    )
     joined[..., target.ends - 1] = np.log(weights)
     return joined

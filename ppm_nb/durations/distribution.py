@@ -33,7 +33,10 @@ class _Curves(ABC):
         ascending = times.ravel()[order]
         first, infinite, missing = np.searchsorted(ascending, [0.0, np.inf, np.nan])
         out = np.full(times.size, np.nan)
-        out[order[:first]], out[order[infinite:missing]] = (-np.inf, 0.0, 0.0)[row], (-np.inf, -np.inf, 1.0)[row]
+        out[order[:first]], out[order[infinite:missing]] = (
+            (-np.inf, 0.0, 0.0)[row],
+            (-np.inf, -np.inf, 1.0)[row],
+        )
         with np.errstate(divide="ignore", under="ignore"):
             out[order[first:infinite]] = self.curves(ascending[first:infinite])[row]
         return out.reshape(times.shape)[()]
@@ -64,9 +67,16 @@ def _solve(rising: Callable[[Floats], Floats], targets: Floats, beyond: float) -
     low, high = np.zeros(len(targets), np.int64), np.full(len(targets), beyond).view(np.int64)
     ticks, rows = np.arange(max(2, 256 // max(len(targets), 1)) + 1), np.arange(len(targets))
     while (high - low > 1).any():
-        bits = low[:, None] + np.minimum(((high - low - 1) // ticks[-1] + 1)[:, None] * ticks, (high - low)[:, None])
-        short = np.cumprod(rising(bits[:, 1:-1].view(np.float64)) < targets[:, None], axis=1).sum(axis=1)
-        low, high = bits[rows, np.minimum(short, (bits < high[:, None]).sum(axis=1) - 1)], bits[rows, short + 1]
+        bits = low[:, None] + np.minimum(
+            ((high - low - 1) // ticks[-1] + 1)[:, None] * ticks, (high - low)[:, None]
+        )
+        short = np.cumprod(rising(bits[:, 1:-1].view(np.float64)) < targets[:, None], axis=1).sum(
+            axis=1
+        )
+        low, high = (
+            bits[rows, np.minimum(short, (bits < high[:, None]).sum(axis=1) - 1)],
+            bits[rows, short + 1],
+        )
     return high.view(np.float64)
 
 # %% ../../nbs/durations/distribution.ipynb #1e5fa4e2
@@ -96,7 +106,9 @@ class Distribution(_Curves):
     ) -> Any:
         """Random durations."""
         shape = () if size is None else size
-        return self.draw(int(np.prod(shape)), np.random.default_rng(random_state)).reshape(shape)[()]
+        return self.draw(int(np.prod(shape)), np.random.default_rng(random_state)).reshape(shape)[
+            ()
+        ]
 
     def ppf(
         self,

@@ -13,7 +13,16 @@ import pandas as pd
 from scipy.optimize import minimize
 
 from .kernel import Floats
-from .likelihood import FLOOR, Draft, Objective, Part, cell_chances, log_prior, pack, slopes
+from ppm_nb.durations.likelihood import (
+    FLOOR,
+    Draft,
+    Objective,
+    Part,
+    cell_chances,
+    log_prior,
+    pack,
+    slopes,
+)
 from .smooth import SCHEDULE
 
 # %% auto #0
@@ -42,21 +51,30 @@ def update_component(objective: Objective, part: Part, counts: Floats, hyper: Fl
 
     room = np.clip(np.array([low - part.theta, high - part.theta]) / scales, -3, 3).T
     start = np.zeros(len(scales))
-    found = minimize(loss, start, jac=True, method="SLSQP", bounds=room, options={"maxiter": 10, "ftol": 1e-5})
-    return objective.part(part.theta + found.x * scales, part.n) if found.fun <= loss(start)[0] else part
+    found = minimize(
+        loss, start, jac=True, method="SLSQP", bounds=room, options={"maxiter": 10, "ftol": 1e-5}
+    )
+    return (
+        objective.part(part.theta + found.x * scales, part.n)
+        if found.fun <= loss(start)[0]
+        else part
+    )
 
 # %% ../../nbs/durations/em.ipynb #eae7ea88
 Step = tuple[str, Objective, Draft]
 
 
-def run_em(objective: Objective, draft: Draft, schedule: Iterable[float] = SCHEDULE) -> Iterator[Step]:
+def run_em(
+    objective: Objective, draft: Draft, schedule: Iterable[float] = SCHEDULE
+) -> Iterator[Step]:
     """The draft after each iteration."""
     for sharpness in schedule:
         objective = replace(objective, sharpness=sharpness)
         draft = objective.adopt(draft)
         shares = draft.responsibilities() * objective.cells.counts
         parts = [
-            update_component(objective, *own) for own in zip(draft.parts, shares, objective.hyper(draft), strict=True)
+            update_component(objective, *own)
+            for own in zip(draft.parts, shares, objective.hyper(draft), strict=True)
         ]
         draft = Draft(update_weights(shares, objective.prior.concentration), parts)
         yield "em", objective, draft
@@ -70,7 +88,16 @@ def tabulate(steps: Iterable[Step]) -> pd.DataFrame:
         for k, (weight, part) in enumerate(zip(*draft, strict=True)):
             delay = part.theta[0] * unit
             rows.append((number, stage, *overall, k, weight, delay, delay + part.work()[0] * unit))
-    columns = ["step", "stage", "sharpness", "log_likelihood", "component", "weight", "delay", "mean"]
+    columns = [
+        "step",
+        "stage",
+        "sharpness",
+        "log_likelihood",
+        "component",
+        "weight",
+        "delay",
+        "mean",
+    ]
     return pd.DataFrame(rows, columns=columns)
 
 # %% ../../nbs/durations/em.ipynb #ca983280
@@ -86,16 +113,26 @@ def part_for(objective: Objective, counts: Floats, n: int) -> Part:
     edges, shares = objective.cells.edges, (counts + FLOOR) / (counts + FLOOR).sum()
     middles = (edges[1:] + edges[:-1]) / 2
     mean = shares @ middles
-    return plain_part(objective, mean, np.sqrt(shares @ ((middles - mean) ** 2 + np.diff(edges) ** 2 / 12)), n)
+    return plain_part(
+        objective, mean, np.sqrt(shares @ ((middles - mean) ** 2 + np.diff(edges) ** 2 / 12)), n
+    )
 
 
 def between(counts: Floats, low: float, high: float) -> Floats:
     """The counts that lie between two quantiles."""
-    return np.diff(np.clip(np.cumsum(counts), low * counts.sum(), high * counts.sum()), prepend=low * counts.sum())
+    return np.diff(
+        np.clip(np.cumsum(counts), low * counts.sum(), high * counts.sum()),
+        prepend=low * counts.sum(),
+    )
 
 
 def quantile_start(objective: Objective, n_components: int, n_phases: int) -> Draft:
     """A component for each equal share of the sample."""
     counts = objective.cells.counts[: objective.cells.closed]
-    shares = [between(counts, k / n_components, (k + 1) / n_components) for k in range(n_components)]
-    return Draft(np.full(n_components, 1 / n_components), [part_for(objective, share, n_phases) for share in shares])
+    shares = [
+        between(counts, k / n_components, (k + 1) / n_components) for k in range(n_components)
+    ]
+    return Draft(
+        np.full(n_components, 1 / n_components),
+        [part_for(objective, share, n_phases) for share in shares],
+    )

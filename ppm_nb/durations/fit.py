@@ -48,7 +48,11 @@ def _centre_spikes(objective: Objective, draft: Draft, limits: Limits) -> Draft:
         if part.chances[cell] > 0.8 and not objective.cells.blur[cell]:
             middle, width = (edges[cell] + edges[cell + 1]) / 2, edges[cell + 1] - edges[cell]
             spike = plain_part(objective, middle, width / 50, limits.phases[0])
-            rival = improve(objective, Draft(draft.weights, [*draft.parts[:k], spike, *draft.parts[k + 1 :]]), [])
+            rival = improve(
+                objective,
+                Draft(draft.weights, [*draft.parts[:k], spike, *draft.parts[k + 1 :]]),
+                [],
+            )
             if objective.score(rival) > objective.score(draft) - 2:
                 draft = rival
     return draft
@@ -69,12 +73,17 @@ def _warn_if_doubtful(sample: Sample, objective: Objective, draft: Draft) -> Non
 # %% ../../nbs/durations/fit.ipynb #095d9c85
 def fit_sdphmm(
     x: ArrayLike,  # Durations, in any unit; time spans are read as days
-    n_components: int | Literal["auto"] = "auto",  # How many modes, not counting exact zeros; by BIC if "auto"
-    n_phases: int | Literal["auto"] = "auto",  # Phases in every component; chosen for each by BIC if "auto"
-    structure: Literal["coxian", "hypoexponential"] = "coxian",  # Whether a component may have early exits
+    n_components: int
+    | Literal["auto"] = "auto",  # How many modes, not counting exact zeros; by BIC if "auto"
+    n_phases: int
+    | Literal["auto"] = "auto",  # Phases in every component; chosen for each by BIC if "auto"
+    structure: Literal[
+        "coxian", "hypoexponential"
+    ] = "coxian",  # Whether a component may have early exits
     censored: ArrayLike | None = None,  # True where the wait had not ended yet
     weights: ArrayLike | None = None,  # How many cases each value stands for
-    resolution: float | None = None,  # The step to which values are rounded: found from them by default, 0 for none
+    resolution: float
+    | None = None,  # The step to which values are rounded: found from them by default, 0 for none
     prior: Prior | None = None,  # What you know beforehand; weak by default
     seed: int = 0,  # For the search's random splits
 ) -> SDPHMM:
@@ -83,7 +92,10 @@ def fit_sdphmm(
         raise PPMError(f'structure= takes "coxian" or "hypoexponential", not {structure!r}.')
     if not isinstance(prior := Prior() if prior is None else prior, Prior):
         raise PPMError(f"prior= takes a Prior, such as Prior(delay=14), not {prior!r}.")
-    sizes, phases = _choices(n_components, "n_components", 16, 40), _choices(n_phases, "n_phases", 5, 12)
+    sizes, phases = (
+        _choices(n_components, "n_components", 16, 40),
+        _choices(n_phases, "n_phases", 5, 12),
+    )
     sample = make_sample(x, censored, weights, resolution)
     if not (distinct := len(sample.values)):
         return SDPHMM((), (), (), 1.0, sample=sample, prior=prior)

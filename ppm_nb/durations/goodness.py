@@ -21,7 +21,9 @@ __all__ = ['own_sample', 'empirical_cdf', 'goodness_of_fit']
 def own_sample(mixture: SDPHMM) -> Sample:
     """The data that a mixture was fitted to."""
     if mixture.sample is None:
-        raise PPMError("This mixture was not fitted, so it has no data. Use the result of fit_sdphmm(x).")
+        raise PPMError(
+            "This mixture was not fitted, so it has no data. Use the result of fit_sdphmm(x)."
+        )
     return mixture.sample
 
 
@@ -29,7 +31,9 @@ def empirical_cdf(sample: Sample) -> tuple[Floats, Floats]:
     """Zero and each distinct value, and the share of cases that have ended by then."""
     times, ending = np.append(0.0, sample.values), np.append(sample.zeros, sample.weights)
     waiting = np.append(np.cumsum(sample.censored_weights[::-1])[::-1], 0.0)
-    at_risk = np.cumsum(ending[::-1])[::-1] + waiting[np.searchsorted(sample.censored_values, times)]
+    at_risk = (
+        np.cumsum(ending[::-1])[::-1] + waiting[np.searchsorted(sample.censored_values, times)]
+    )
     return times, 1 - np.cumprod(1 - ending / at_risk)
 
 # %% ../../nbs/durations/goodness.ipynb #7ea8721e
@@ -48,8 +52,12 @@ def goodness_of_fit(
     if sample.zeros:
         total += sample.zeros * (np.log(mixture.zero_weight) if mixture.zero_weight else -np.inf)
     (times, shares), cases = empirical_cdf(sample), sample.positive + sample.zeros
-    reach = step / 2 or 1e-4 * times * (np.append(0.0, sample.weights) > 1)  # Unrounded ties are narrow spikes.
+    reach = step / 2 or 1e-4 * times * (
+        np.append(0.0, sample.weights) > 1
+    )  # Unrounded ties are narrow spikes.
     after = mixture.cdf(np.where(times > 0, times + reach, 0.0)) - shares
     before = mixture.cdf(np.maximum(times - reach, 0.0))[1:] - shares[:-1]
     distance = np.abs(np.append(after, before)).max()
-    return pd.Series({"cases": cases, "mean_log_likelihood": total / cases, "ks_distance": distance})
+    return pd.Series(
+        {"cases": cases, "mean_log_likelihood": total / cases, "ks_distance": distance}
+    )

@@ -88,7 +88,9 @@ def sweep(points: Floats, onward: Floats, exits: Floats) -> Floats:
     for j in range(n):
         totals[j] = onward[j] + exits[j]
         fastest, slowest = max(fastest, totals[j]), min(slowest, totals[j])
-    step = math.ldexp(1.0, -math.frexp(fastest)[1] - 2)  # A power of two, so positions add up exactly.
+    step = math.ldexp(
+        1.0, -math.frexp(fastest)[1] - 2
+    )  # A power of two, so positions add up exactly.
     terms = _series(onward, exits, fastest, step)
     height = max(1, math.frexp(points[-1] / step)[1]) if len(points) else 1
     rungs, decays = _ladder(terms, totals, fastest, slowest, step, height)
@@ -125,7 +127,11 @@ def sweep(points: Floats, onward: Floats, exits: Floats) -> Floats:
         log_scale = -slowest * position - fastest * rest
         scale = math.exp(log_scale)
         out[p, CDF], out[p, SURVIVAL] = ended + scale * gone, scale * survival
-        out[p, SCALED_DENSITY], out[p, SCALED_SURVIVAL], out[p, LOG_SCALE] = density, survival, log_scale
+        out[p, SCALED_DENSITY], out[p, SCALED_SURVIVAL], out[p, LOG_SCALE] = (
+            density,
+            survival,
+            log_scale,
+        )
     return out
 
 # %% ../../nbs/durations/kernel.ipynb #8f8db614

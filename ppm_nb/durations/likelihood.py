@@ -52,7 +52,13 @@ FLOOR = 1e-290  # The least probability that a cell is given
 
 @njit(cache=True, error_model="numpy")
 def cell_chances(
-    theta: Floats, n: int, sharpness: float, beta: float, points: Floats, lower: Integers, upper: Integers
+    theta: Floats,
+    n: int,
+    sharpness: float,
+    beta: float,
+    points: Floats,
+    lower: Integers,
+    upper: Integers,
 ) -> Floats:
     """One component's probability for each cell. A `beta` of zero follows the component's own spread."""
     onward, exits = unpack(theta, n)
@@ -80,7 +86,9 @@ def cell_chances(
     chances, scale = np.empty(len(lower)), 1 / survival[0]
     for b in range(len(lower)):
         low, high = lower[b], upper[b]
-        chances[b] = scale * max(cdf[high] - cdf[low] if cdf[high] < 0.5 else survival[low] - survival[high], 0.0)
+        chances[b] = scale * max(
+            cdf[high] - cdf[low] if cdf[high] < 0.5 else survival[low] - survival[high], 0.0
+        )
     return chances
 
 
@@ -107,7 +115,11 @@ def slopes(
     hyper: Floats,
 ) -> tuple[Floats, Floats]:
     """The derivatives, by each parameter, of the cells' `chances` and of the log prior."""
-    by_cell, of_prior, here = np.empty((len(theta), len(lower))), np.empty(len(theta)), log_prior(theta, n, hyper)
+    by_cell, of_prior, here = (
+        np.empty((len(theta), len(lower))),
+        np.empty(len(theta)),
+        log_prior(theta, n, hyper),
+    )
     onward, exits = unpack(theta, n)
     for i in range(len(theta)):
         moved = theta.copy()
@@ -115,7 +127,10 @@ def slopes(
             moved[i] += max(1e-7 * mean_and_std(onward, exits)[1], 1e-14 * theta[0])
         else:
             moved[i] += -1e-7 if i > n and theta[i] > 0.5 else 1e-7
-        nearby, scale = cell_chances(moved, n, sharpness, beta, points, lower, upper), 1 / (moved[i] - theta[i])
+        nearby, scale = (
+            cell_chances(moved, n, sharpness, beta, points, lower, upper),
+            1 / (moved[i] - theta[i]),
+        )
         for b in range(len(lower)):
             by_cell[i, b] = (nearby[b] - chances[b]) * scale
         of_prior[i] = (log_prior(moved, n, hyper) - here) * scale
@@ -178,7 +193,14 @@ class Objective:
         """The lowest and highest values of a vector of this size."""
         cells, exits = self.cells, size - n - 1
         low = [0.0, -math.log(cells.slowest)] + [0.0] * (size - 2)
-        return np.array([low, [cells.points[-1], math.log(10 / cells.finest)] + [20.0] * (n - 1) + [1 - 1e-6] * exits])
+        return np.array(
+            [
+                low,
+                [cells.points[-1], math.log(10 / cells.finest)]
+                + [20.0] * (n - 1)
+                + [1 - 1e-6] * exits,
+            ]
+        )
 
     def part(self, theta: Floats, n: int) -> Part:
         """The component at the nearest vector within bounds."""
@@ -192,10 +214,20 @@ class Objective:
 
     def hyper(self, draft: Draft) -> Floats:
         """The parameters of each component's prior."""
-        delays, phases, cells = [part.theta[0] for part in draft.parts], [part.n for part in draft.parts], self.cells
-        held = np.array([part.chances for part in draft.parts])[:, : cells.closed] * (cells.counts[: cells.closed] > 0)
-        blur = np.where(held >= 0.1 * held.max(axis=1, keepdims=True), cells.blur, np.inf).min(axis=1)
-        finest = np.maximum(blur / 20, cells.finest).tolist()  # No component should hide inside a wide cell.
+        delays, phases, cells = (
+            [part.theta[0] for part in draft.parts],
+            [part.n for part in draft.parts],
+            self.cells,
+        )
+        held = np.array([part.chances for part in draft.parts])[:, : cells.closed] * (
+            cells.counts[: cells.closed] > 0
+        )
+        blur = np.where(held >= 0.1 * held.max(axis=1, keepdims=True), cells.blur, np.inf).min(
+            axis=1
+        )
+        finest = np.maximum(
+            blur / 20, cells.finest
+        ).tolist()  # No component should hide inside a wide cell.
         return hyperparameters(self.prior, delays, phases, cells.unit, cells.slowest, finest)
 
     def log_likelihood(self, draft: Draft) -> float:
@@ -204,11 +236,23 @@ class Objective:
 
     def log_posterior(self, draft: Draft, hyper: Floats) -> float:
         """What MAP estimation maximises."""
-        priors = sum(log_prior(part.theta, part.n, row) for part, row in zip(draft.parts, hyper, strict=True))
-        return float(self.log_likelihood(draft) + priors + (self.prior.concentration - 1) * np.log(draft.weights).sum())
+        priors = sum(
+            log_prior(part.theta, part.n, row) for part, row in zip(draft.parts, hyper, strict=True)
+        )
+        return float(
+            self.log_likelihood(draft)
+            + priors
+            + (self.prior.concentration - 1) * np.log(draft.weights).sum()
+        )
 
     def score(self, draft: Draft) -> float:
         """Minus half the BIC, less any disagreement with the prior's delays. Higher is better."""
         hyper, size = self.hyper(draft), sum(len(part.theta) + 1 for part in draft.parts) - 1
-        strain = sum(((part.theta[0] - row[0]) / row[1]) ** 2 for part, row in zip(draft.parts, hyper, strict=True))
-        return float(self.log_likelihood(draft) - (size * math.log(max(self.cells.counts.sum(), 8)) + strain) / 2)
+        strain = sum(
+            ((part.theta[0] - row[0]) / row[1]) ** 2
+            for part, row in zip(draft.parts, hyper, strict=True)
+        )
+        return float(
+            self.log_likelihood(draft)
+            - (size * math.log(max(self.cells.counts.sum(), 8)) + strain) / 2
+        )

@@ -38,7 +38,10 @@ class Mixture(Distribution):
         out: Floats = np.array([-np.inf, -np.inf, atom])[:, None] + np.zeros(len(times))
         for weight, component in zip(weights, components, strict=True):
             rows = component.curves(times)
-            out[:2], out[2] = np.logaddexp(out[:2], rows[:2] + np.log(weight)), out[2] + weight * rows[2]
+            out[:2], out[2] = (
+                np.logaddexp(out[:2], rows[:2] + np.log(weight)),
+                out[2] + weight * rows[2],
+            )
         return out
 
     def moments(self) -> tuple[float, float]:
@@ -50,13 +53,21 @@ class Mixture(Distribution):
     def draw(self, count: int, generator: np.random.Generator) -> Floats:
         atom, weights, components = self.parts()
         counts = generator.multinomial(count, [*weights, atom])
-        draws = [component.draw(size, generator) for component, size in zip(components, counts, strict=False) if size]
+        draws = [
+            component.draw(size, generator)
+            for component, size in zip(components, counts, strict=False)
+            if size
+        ]
         return generator.permutation(np.concatenate([*draws, np.zeros(counts[-1])]))
 
 # %% ../../nbs/durations/mixture.ipynb #546f9cd8
 def amount(value: float, unit: str = "") -> str:
     """A time to three digits. Less than a day is given in a smaller unit, if the unit is days."""
-    for larger, factor, smaller in (("days", 24, "hours"), ("hours", 60, "minutes"), ("minutes", 60, "seconds")):
+    for larger, factor, smaller in (
+        ("days", 24, "hours"),
+        ("hours", 60, "minutes"),
+        ("minutes", 60, "seconds"),
+    ):
         if unit == larger and 0 < value < 0.9995:
             value, unit = value * factor, smaller
     number = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
@@ -99,22 +110,36 @@ def _membership(mixture: SDPHMM, x: ArrayLike) -> pd.DataFrame:
     times = as_numbers(x if np.ndim(x) else np.atleast_1d(x), "durations")
     atom, weights, components = mixture.parts()
     width = mixture.sample.resolution if mixture.sample else 0.0
-    logs = [np.log(weight) + log_interval(one, times, width) for weight, one in zip(weights, components, strict=True)]
+    logs = [
+        np.log(weight) + log_interval(one, times, width)
+        for weight, one in zip(weights, components, strict=True)
+    ]
     if atom:
-        logs = [np.where(times == 0, 0.0, -np.inf), *(np.where(times == 0, -np.inf, row) for row in logs)]
+        logs = [
+            np.where(times == 0, 0.0, -np.inf),
+            *(np.where(times == 0, -np.inf, row) for row in logs),
+        ]
     with np.errstate(invalid="ignore"):
         shares = np.exp(logs - np.logaddexp.reduce(logs))
-    return pd.DataFrame(shares.T, index=x.index if isinstance(x, pd.Series) else None).rename_axis(columns="component")
+    return pd.DataFrame(shares.T, index=x.index if isinstance(x, pd.Series) else None).rename_axis(
+        columns="component"
+    )
 
 
 def _settle(mixture: SDPHMM) -> None:
     """Check the parameters, and put the components in order of delay."""
     weights, delays = as_numbers(mixture.weights, "weights"), as_numbers(mixture.delays, "delays")
     phases, total = tuple(mixture.phases), weights.sum() + mixture.zero_weight
-    if not len(weights) == len(delays) == len(phases) or not all(isinstance(one, PhaseType) for one in phases):
-        raise PPMError("A mixture needs one weight, one delay and one PhaseType for each component.")
+    if not len(weights) == len(delays) == len(phases) or not all(
+        isinstance(one, PhaseType) for one in phases
+    ):
+        raise PPMError(
+            "A mixture needs one weight, one delay and one PhaseType for each component."
+        )
     if not (abs(total - 1) < 1e-6 and mixture.zero_weight >= 0 and weights.all()):
-        raise PPMError(f"The weights must be positive and, with zero_weight=, add up to 1; they add up to {total:g}.")
+        raise PPMError(
+            f"The weights must be positive and, with zero_weight=, add up to 1; they add up to {total:g}."
+        )
     if not mixture.sharpness > 0:
         raise PPMError(f"sharpness= must be above zero, not {mixture.sharpness!r}.")
     order = np.lexsort((np.array([one.mean() for one in phases]), delays))
@@ -125,7 +150,7 @@ def _settle(mixture: SDPHMM) -> None:
     object.__setattr__(mixture, "phases", tuple(phases[k] for k in order))
 
 # %% ../../nbs/durations/mixture.ipynb #d9c5e494
-@storable
+@storable("SDPHMM")
 @dataclass(frozen=True, repr=False)
 class SDPHMM(Mixture):
     """A smooth-delayed phase-type mixture. `fit_sdphmm` makes one from data; it can also be written by hand."""
@@ -137,13 +162,18 @@ class SDPHMM(Mixture):
     sharpness: float = SHARPNESS  # The paper's c; `np.inf` gives hard delays
     sample: Sample | None = field(default=None, compare=False)  # The data of a fit
     prior: Prior | None = field(default=None, compare=False)  # The prior of a fit
-    history: pd.DataFrame | None = field(default=None, compare=False)  # A row per step of a fit and component
+    history: pd.DataFrame | None = field(
+        default=None, compare=False
+    )  # A row per step of a fit and component
 
     def __post_init__(self) -> None:
         _settle(self)
 
     def parts(self) -> tuple[float, Floats, list[SmoothDelayed]]:
-        components = [SmoothDelayed(*pair, self.sharpness) for pair in zip(self.delays, self.phases, strict=True)]
+        components = [
+            SmoothDelayed(*pair, self.sharpness)
+            for pair in zip(self.delays, self.phases, strict=True)
+        ]
         return self.zero_weight, np.array(self.weights), components
 
     def summary(self) -> pd.DataFrame:
@@ -151,9 +181,12 @@ class SDPHMM(Mixture):
         atom, weights, components = self.parts()
         rows = [(atom, 0.0, 0, 0.0, 0.0)] if atom else []
         rows += [
-            (w, one.delay, one.phases.n_phases, *one.moments()) for w, one in zip(weights, components, strict=True)
+            (w, one.delay, one.phases.n_phases, *one.moments())
+            for w, one in zip(weights, components, strict=True)
         ]
-        return pd.DataFrame(rows, columns=["weight", "delay", "n_phases", "mean", "std"]).rename_axis("component")
+        return pd.DataFrame(
+            rows, columns=["weight", "delay", "n_phases", "mean", "std"]
+        ).rename_axis("component")
 
     def describe(
         self,
@@ -161,7 +194,9 @@ class SDPHMM(Mixture):
     ) -> str:
         """The mixture in plain words, a line per component."""
         rows = self.summary()[["weight", "delay", "mean"]].to_numpy()
-        return "\n".join(f"{percent(weight)} {habit(delay, mean, unit)}." for weight, delay, mean in rows)
+        return "\n".join(
+            f"{percent(weight)} {habit(delay, mean, unit)}." for weight, delay, mean in rows
+        )
 
     def membership(
         self,
@@ -178,7 +213,9 @@ class SDPHMM(Mixture):
         """A copy with one wait changed, for asking "what if?". It is no longer a fit, so it carries no data."""
         first = int(self.zero_weight > 0)
         if component not in range(first, first + len(self.delays)):
-            raise PPMError(f"Component {component!r} has no delay. Choose a row of summary() that has phases.")
+            raise PPMError(
+                f"Component {component!r} has no delay. Choose a row of summary() that has phases."
+            )
         delays = [delay if row == component else old for row, old in enumerate(self.delays, first)]
         return replace(self, delays=delays, sample=None, prior=None, history=None)
 

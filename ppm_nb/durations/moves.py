@@ -43,20 +43,32 @@ def _overlap(objective: Objective, draft: Draft) -> Floats:
     return overlap
 
 
-def _swap(objective: Objective, draft: Draft, old: Sequence[int], new: Sequence[tuple[float, Part]]) -> Proposal:
+def _swap(
+    objective: Objective, draft: Draft, old: Sequence[int], new: Sequence[tuple[float, Part]]
+) -> Proposal:
     kept = [k for k in range(len(draft.parts)) if k not in old]
     weights = np.append(draft.weights[kept], [weight for weight, _ in new])
-    changed = Draft(weights / weights.sum(), [draft.parts[k] for k in kept] + [part for _, part in new])
+    changed = Draft(
+        weights / weights.sum(), [draft.parts[k] for k in kept] + [part for _, part in new]
+    )
     rivalry = (
-        _overlap(objective, changed)[len(kept) :, : len(kept)] if new else _overlap(objective, draft)[old][:, kept]
+        _overlap(objective, changed)[len(kept) :, : len(kept)]
+        if new
+        else _overlap(objective, draft)[old][:, kept]
     ).sum(axis=0)
-    neighbours = [int(k) for k in np.argsort(-rivalry)[:2] if rivalry[k] > 0.003 * objective.cells.counts.sum()]
+    neighbours = [
+        int(k)
+        for k in np.argsort(-rivalry)[:2]
+        if rivalry[k] > 0.003 * objective.cells.counts.sum()
+    ]
     return changed, neighbours + list(range(len(kept), len(weights)))
 
 # %% ../../nbs/durations/moves.ipynb #45781a87
 def _expected(objective: Objective, draft: Draft) -> Floats:
     cells, chances = objective.cells, draft.chances()
-    lost = np.bincount(cells.lower[cells.closed :], (cells.counts / chances)[cells.closed :], len(cells.points))
+    lost = np.bincount(
+        cells.lower[cells.closed :], (cells.counts / chances)[cells.closed :], len(cells.points)
+    )
     watched = np.maximum(cells.counts.sum() - np.cumsum(lost), 0.02 * cells.counts.sum())
     expected: Floats = watched[cells.lower[: cells.closed]] * chances[: cells.closed]
     return expected
@@ -68,7 +80,10 @@ def excesses(objective: Objective, draft: Draft, count: int) -> Iterator[tuple[i
     lengths = np.unique(np.geomspace(1, max(size // 3, 1), 12).round().astype(int))
     starts = np.concatenate([np.arange(size - length + 1) for length in lengths])
     stops = starts + np.repeat(lengths, size - lengths + 1)
-    running = np.cumsum(np.pad([objective.cells.counts[:size], _expected(objective, draft)], ((0, 0), (1, 0))), axis=1)
+    running = np.cumsum(
+        np.pad([objective.cells.counts[:size], _expected(objective, draft)], ((0, 0), (1, 0))),
+        axis=1,
+    )
     seen, expected = np.maximum(running[:, stops] - running[:, starts], 1e-12)
     surprise = np.where(seen > expected, seen * np.log(seen / expected) - seen + expected, 0.0)
     for _ in range(count):
@@ -91,25 +106,40 @@ def insertions(objective: Objective, draft: Draft, limits: Limits) -> Iterator[P
             yield _swap(objective, draft, [], [(weight / (1 - weight), part)])
 
 # %% ../../nbs/durations/moves.ipynb #4d95c326
-def splits(objective: Objective, draft: Draft, limits: Limits, generator: np.random.Generator) -> Iterator[Proposal]:
+def splits(
+    objective: Objective, draft: Draft, limits: Limits, generator: np.random.Generator
+) -> Iterator[Proposal]:
     """Two components in place of one."""
     closed = objective.cells.closed
     shares, counts = draft.responsibilities()[:, :closed], objective.cells.counts[:closed]
     drift = np.cumsum(shares * (counts - _expected(objective, draft)), axis=1)
     misfit = np.ptp(drift, axis=1) / np.sqrt(shares @ counts + 1)
     for k in sorted({*np.argsort(-misfit)[:2].tolist(), int(generator.integers(len(misfit)))}):
-        part, weight, cut, n = draft.parts[k], draft.weights[k], generator.uniform(0.3, 0.85), limits.nearest(2)
-        early, late = (part_for(objective, between(shares[k] * counts, *ends), n) for ends in ((0, cut), (cut, 1)))
+        part, weight, cut, n = (
+            draft.parts[k],
+            draft.weights[k],
+            generator.uniform(0.3, 0.85),
+            limits.nearest(2),
+        )
+        early, late = (
+            part_for(objective, between(shares[k] * counts, *ends), n)
+            for ends in ((0, cut), (cut, 1))
+        )
         yield _swap(objective, draft, [k], [(weight * cut, early), (weight * (1 - cut), late)])
         faster = np.arange(len(part.theta)) == 1
-        quick, slow = (objective.part(part.theta + change * faster, part.n) for change in (0.7, -0.7))
+        quick, slow = (
+            objective.part(part.theta + change * faster, part.n) for change in (0.7, -0.7)
+        )
         yield _swap(objective, draft, [k], [(weight * 0.6, quick), (weight * 0.4, slow)])
 
 # %% ../../nbs/durations/moves.ipynb #0252af20
 def removals(objective: Objective, draft: Draft, limits: Limits) -> Iterator[Proposal]:
     """One component fewer."""
     cells, shares = objective.cells, draft.responsibilities()
-    missed = -np.log(np.maximum(1 - shares, 1e-9) / np.maximum(1 - draft.weights, 1e-9)[:, None]) @ cells.counts
+    missed = (
+        -np.log(np.maximum(1 - shares, 1e-9) / np.maximum(1 - draft.weights, 1e-9)[:, None])
+        @ cells.counts
+    )
     for k in np.argsort(missed)[:2].tolist():
         yield _swap(objective, draft, [k], [])
     firsts, seconds = np.triu_indices(len(shares), 1)
@@ -126,7 +156,12 @@ def _variants(objective: Objective, part: Part, limits: Limits) -> Iterator[Part
     if n + 1 in limits.phases:
         front = max(2 * totals[0], 4 / std)
         yield objective.part(
-            pack(delay - 1 / front, np.append(front, totals), np.append(0.0, leaving) if part.early else ()), n + 1
+            pack(
+                delay - 1 / front,
+                np.append(front, totals),
+                np.append(0.0, leaving) if part.early else (),
+            ),
+            n + 1,
         )
         if limits.early_exits:
             exits = np.append(leaving if part.early else np.zeros(n - 1), 0.85)

@@ -13,7 +13,15 @@ from numpy.typing import ArrayLike
 from ..core.errors import PPMError
 from ..core.storage import storable
 from .distribution import Distribution
-from .kernel import CDF, LOG_SCALE, SCALED_DENSITY, SCALED_SURVIVAL, Floats, mean_and_std, sweep
+from ppm_nb.durations.kernel import (
+    CDF,
+    LOG_SCALE,
+    SCALED_DENSITY,
+    SCALED_SURVIVAL,
+    Floats,
+    mean_and_std,
+    sweep,
+)
 
 # %% auto #0
 __all__ = ['MOST_PHASES', 'PhaseType']
@@ -28,18 +36,26 @@ def _rates(values: ArrayLike, name: str) -> tuple[float, ...]:
     except (TypeError, ValueError) as error:
         raise PPMError(f"The {name} rates must be a list of numbers, not {values!r}.") from error
     if rates.ndim != 1 or not (np.isfinite(rates) & (rates >= 0)).all():
-        raise PPMError(f"The {name} rates must be a flat list of finite numbers, none negative, not {rates.tolist()}.")
+        raise PPMError(
+            f"The {name} rates must be a flat list of finite numbers, none negative, not {rates.tolist()}."
+        )
     return tuple(rates.tolist())
 
 
 def _check_chain(onward: tuple[float, ...], exits: tuple[float, ...]) -> None:
     if not 1 <= len(exits) <= MOST_PHASES:
-        raise PPMError(f"A phase-type distribution has 1 to {MOST_PHASES} phases, not {len(exits)}.")
+        raise PPMError(
+            f"A phase-type distribution has 1 to {MOST_PHASES} phases, not {len(exits)}."
+        )
     if len(onward) != len(exits) - 1:
-        raise PPMError(f"{len(exits)} exit rates need {len(exits) - 1} onward rates, not {len(onward)}.")
+        raise PPMError(
+            f"{len(exits)} exit rates need {len(exits) - 1} onward rates, not {len(onward)}."
+        )
     for phase, (going_on, ending) in enumerate(zip((*onward, 0.0), exits, strict=True)):
         if going_on + ending == 0:
-            raise PPMError(f"Phase {phase} is never left, as its rates are zero. Give it a positive rate.")
+            raise PPMError(
+                f"Phase {phase} is never left, as its rates are zero. Give it a positive rate."
+            )
 
 
 def _log_curves(times: Floats, onward: Floats, exits: Floats) -> Floats:
@@ -49,12 +65,14 @@ def _log_curves(times: Floats, onward: Floats, exits: Floats) -> Floats:
     log_survival = np.log(rows[SCALED_SURVIVAL]) + rows[LOG_SCALE]
     early = np.searchsorted(rows[CDF], 0.1)
     log_survival[:early] = np.log1p(-rows[CDF, :early])
-    remote = (times > 1e18 / slowest) | ~(log_survival < np.inf)  # Only the slowest decay is left to see out there.
+    remote = (times > 1e18 / slowest) | ~(
+        log_survival < np.inf
+    )  # Only the slowest decay is left to see out there.
     log_density[remote] = log_survival[remote] = -slowest * times[remote]
     return np.array([log_density, log_survival, np.where(remote, 1.0, rows[CDF])])
 
 # %% ../../nbs/durations/phase_type.ipynb #c71af3e4
-@storable
+@storable("PhaseType")
 @dataclass(frozen=True)
 class PhaseType(Distribution):
     """The time to pass through a chain of exponential phases."""

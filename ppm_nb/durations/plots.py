@@ -42,19 +42,39 @@ def plot_fit(
     """The mixture and its components over the histogram of its data."""
     fit = model.fit if isinstance(model, Posterior) else model
     edges, (times, shares), ax = _bins(fit, upto), empirical_cdf(own_sample(fit)), axes(ax)
-    middles, widths, (atom, weights, components) = (edges[1:] + edges[:-1]) / 2, np.diff(edges), fit.parts()
+    middles, widths, (atom, weights, components) = (
+        (edges[1:] + edges[:-1]) / 2,
+        np.diff(edges),
+        fit.parts(),
+    )
     heights = np.diff(shares[np.searchsorted(times, edges, "right") - 1]) / widths
     ax.stairs(
-        heights, edges, fill=True, color="0.85", label=f"data ({percent(atom)} zeros not shown)" if atom else "data"
+        heights,
+        edges,
+        fill=True,
+        color="0.85",
+        label=f"data ({percent(atom)} zeros not shown)" if atom else "data",
     )
     if isinstance(model, Posterior):
-        low, high = np.quantile([np.diff(one.cdf(edges)) / widths for one in model.mixtures], tails(level), axis=0)
-        ax.fill_between(middles, low, high, color="k", alpha=0.25, linewidth=0, label=f"{level:.0%} band")
+        low, high = np.quantile(
+            [np.diff(one.cdf(edges)) / widths for one in model.mixtures], tails(level), axis=0
+        )
+        ax.fill_between(
+            middles, low, high, color="k", alpha=0.25, linewidth=0, label=f"{level:.0%} band"
+        )
     ax.plot(middles, np.diff(fit.cdf(edges)) / widths, "k", linewidth=1.4, label="fit")
     for k, (weight, component) in enumerate(zip(weights, components, strict=True)):
         label = f"component {k + (atom > 0)}: {percent(weight)}" if len(weights) <= 6 else None
-        ax.plot(middles, weight * np.diff(component.cdf(edges)) / widths, "--", color=PALETTE[k % 6], label=label)
-    ax.set(xlabel=f"Duration ({plain(unit)})", ylabel=f"Density (1 / {plain(unit)})", ylim=(0, None))
+        ax.plot(
+            middles,
+            weight * np.diff(component.cdf(edges)) / widths,
+            "--",
+            color=PALETTE[k % 6],
+            label=label,
+        )
+    ax.set(
+        xlabel=f"Duration ({plain(unit)})", ylabel=f"Density (1 / {plain(unit)})", ylim=(0, None)
+    )
     ax.legend(frameon=False)
     return ax
 
@@ -66,11 +86,17 @@ def plot_qq(
 ) -> Axes:
     """The data's quantiles against the mixture's."""
     sample, ax = own_sample(mixture), axes(ax, (4.2, 4.0))
-    (times, shares), count = empirical_cdf(sample), int(np.clip(sample.positive + sample.zeros, 2, 200))
+    (times, shares), count = (
+        empirical_cdf(sample),
+        int(np.clip(sample.positive + sample.zeros, 2, 200)),
+    )
     chances = (np.arange(count) + 0.5) / count * shares[-1]
     ax.axline((0, 0), slope=1, color="0.6", linewidth=1)
     ax.plot(mixture.ppf(chances), times[np.searchsorted(shares, chances)], ".")
-    ax.set(xlabel=f"Quantile of the fit ({plain(unit)})", ylabel=f"Quantile of the data ({plain(unit)})")
+    ax.set(
+        xlabel=f"Quantile of the fit ({plain(unit)})",
+        ylabel=f"Quantile of the data ({plain(unit)})",
+    )
     return ax
 
 # %% ../../nbs/durations/plots.ipynb #a7f5a807
@@ -81,14 +107,18 @@ def plot_history(
 ) -> Axes:
     """One column of the fit's history, step by step."""
     if mixture.history is None:
-        raise PPMError("This mixture has no history. Use the result of fit_sdphmm(x), with some durations above zero.")
+        raise PPMError(
+            "This mixture has no history. Use the result of fit_sdphmm(x), with some durations above zero."
+        )
     if column not in (known := ("log_likelihood", "delay", "mean", "weight", "sharpness")):
         raise PPMError(f"column= takes one of {', '.join(known)}, not {column!r}.")
     ax, em = axes(ax), mixture.history["stage"] == "em"
     for i, (_, rows) in enumerate(mixture.history[em].groupby("component")):
         ax.plot(rows["step"], rows[column], color=PALETTE[0], label=None if i else "EM")
     later = mixture.history[~em]
-    ax.plot(later["step"], later[column], "o", color=PALETTE[1], markersize=4, label="search and polish")
+    ax.plot(
+        later["step"], later[column], "o", color=PALETTE[1], markersize=4, label="search and polish"
+    )
     ax.set(xlabel="Step", ylabel=column.replace("_", "-").capitalize())
     ax.legend(frameon=False)
     return ax
@@ -101,13 +131,16 @@ def _chosen(posterior: Posterior, parameters: Sequence[str] | None) -> list[str]
         return [name for name in names if posterior.draws[name].nunique() > 1]
     names = [parameters] if isinstance(parameters, str) else list(parameters)
     if not names or set(names) - set(posterior.draws):
-        raise PPMError(f'parameters= takes rows of the posterior\'s summary, such as ["delay[0]"], not {parameters!r}.')
+        raise PPMError(
+            f'parameters= takes rows of the posterior\'s summary, such as ["delay[0]"], not {parameters!r}.'
+        )
     return names
 
 
 def plot_traces(
     posterior: Posterior,  # From `sample_posterior`
-    parameters: Sequence[str] | None = None,  # Rows of its summary; by default those of the two largest components
+    parameters: Sequence[str]
+    | None = None,  # Rows of its summary; by default those of the two largest components
 ) -> NDArray[Any]:
     """The paths of eight walkers, a panel for each parameter."""
     names = _chosen(posterior, parameters)
@@ -123,13 +156,19 @@ def plot_traces(
 # %% ../../nbs/durations/plots.ipynb #8aaad0a2
 def plot_pairs(
     posterior: Posterior,  # From `sample_posterior`
-    parameters: Sequence[str] | None = None,  # Rows of its summary; by default those of the two largest components
+    parameters: Sequence[str]
+    | None = None,  # Rows of its summary; by default those of the two largest components
 ) -> NDArray[Any]:
     """Each parameter's histogram, and its draws against each other one's."""
     names = _chosen(posterior, parameters)
     side, draws = 1.5 + 1.1 * len(names), posterior.draws
     panels: NDArray[Any] = plt.subplots(
-        len(names), len(names), sharex="col", squeeze=False, figsize=(side, side), layout="constrained"
+        len(names),
+        len(names),
+        sharex="col",
+        squeeze=False,
+        figsize=(side, side),
+        layout="constrained",
     )[1]
     for (row, column), ax in np.ndenumerate(panels):
         if column > row:
@@ -140,5 +179,8 @@ def plot_pairs(
             axes(ax).plot(draws[names[column]], draws[names[row]], ".", markersize=1.5, alpha=0.2)
         ax.xaxis.set_major_locator(MaxNLocator(3))
         ax.tick_params(left=column < row, labelleft=column == 0 < row)
-        ax.set(xlabel=names[column] if row == len(names) - 1 else "", ylabel=names[row] if column == 0 < row else "")
+        ax.set(
+            xlabel=names[column] if row == len(names) - 1 else "",
+            ylabel=names[row] if column == 0 < row else "",
+        )
     return panels

@@ -16,7 +16,13 @@ import pandas as pd
 from ..core.errors import PPMError, warn
 from ..core.storage import storable
 from .binning import Binner
-from .chains import affordable_steps, autocorrelation_time, relabel, run_chain, thinned
+from ppm_nb.durations.chains import (
+    affordable_steps,
+    autocorrelation_time,
+    relabel,
+    run_chain,
+    thinned,
+)
 from .componentwise import run_componentwise, separate
 from .fit import landmarks
 from .kernel import Floats
@@ -52,15 +58,24 @@ def _target(mixture: SDPHMM) -> Target:
 def _draws(target: Target, chain: Floats, stride: int, atom: Floats) -> pd.DataFrame:
     rows, unit, first = np.concatenate(chain), target.objective.cells.unit, int(atom.any())
     weights = target.weights(rows)[0] * (1 - atom[:, None])
-    columns = {"weight[0]": atom} | {f"{name}[0]": 0 * atom for name in ("delay", "mean", "std")} if first else {}
+    columns = (
+        {"weight[0]": atom} | {f"{name}[0]": 0 * atom for name in ("delay", "mean", "std")}
+        if first
+        else {}
+    )
     for k, part in enumerate(target.draft.parts):
         thetas, row, rule = target.thetas(rows, k), k + first, quadrature(part.n)
         times, onward = phase_times(thetas, part.n)
         delays, times = thetas[:, 0] * unit, times * unit
         chains = zip(
-            delays, np.ascontiguousarray(onward / times), np.ascontiguousarray((1 - onward) / times), strict=True
+            delays,
+            np.ascontiguousarray(onward / times),
+            np.ascontiguousarray((1 - onward) / times),
+            strict=True,
         )
-        means, stds = np.transpose([smooth_moments(*one, target.objective.sharpness, rule) for one in chains])
+        means, stds = np.transpose(
+            [smooth_moments(*one, target.objective.sharpness, rule) for one in chains]
+        )
         columns |= {
             f"weight[{row}]": weights[:, k],
             f"delay[{row}]": delays,
@@ -68,7 +83,10 @@ def _draws(target: Target, chain: Floats, stride: int, atom: Floats) -> pd.DataF
             f"std[{row}]": stds,
         }
         for j in range(part.n):
-            columns |= {f"phase_time[{row},{j}]": times[:, j], f"onward_chance[{row},{j}]": onward[:, j]}
+            columns |= {
+                f"phase_time[{row},{j}]": times[:, j],
+                f"onward_chance[{row},{j}]": onward[:, j],
+            }
     index = pd.MultiIndex.from_product(
         [np.arange(len(chain)) * stride, range(chain.shape[1])], names=["step", "walker"]
     )
@@ -99,8 +117,12 @@ def tails(level: float) -> list[float]:
 def _summary(draws: pd.DataFrame, level: float) -> pd.DataFrame:
     shown, steps = draws.filter(regex=r"^(weight|delay|mean|std)\["), draws.index.unique("step")
     table = shown.quantile([0.5, *tails(level)]).T.set_axis(["median", "low", "high"], axis=1)
-    times = np.array([autocorrelation_time(shown[name].to_numpy().reshape(len(steps), -1)) for name in shown])
-    return table.assign(ess=len(draws) / times, autocorrelation_time=times * steps[1]).rename_axis("parameter")
+    times = np.array(
+        [autocorrelation_time(shown[name].to_numpy().reshape(len(steps), -1)) for name in shown]
+    )
+    return table.assign(ess=len(draws) / times, autocorrelation_time=times * steps[1]).rename_axis(
+        "parameter"
+    )
 
 
 def _describe(table: pd.DataFrame, unit: str) -> str:
@@ -109,11 +131,13 @@ def _describe(table: pd.DataFrame, unit: str) -> str:
         ranges = [f"share {percent(weight[1])} to {percent(weight[2])}"]
         for name, (_, low, high) in {"wait": delay, "mean": mean}.items() if mean[0] else ():
             ranges.append(f"{name} {amount(low, unit)} to {amount(high, unit)}")
-        lines.append(f"{percent(weight[0])} {habit(delay[0], mean[0], unit)} ({'; '.join(ranges)}).")
+        lines.append(
+            f"{percent(weight[0])} {habit(delay[0], mean[0], unit)} ({'; '.join(ranges)})."
+        )
     return "\n".join(lines)
 
 # %% ../../nbs/durations/posterior.ipynb #824c30b6
-@storable
+@storable("Posterior")
 @dataclass(frozen=True, eq=False, repr=False)
 class Posterior(Mixture):
     """Draws from the posterior of a fitted mixture. As a distribution, it is the posterior predictive."""
@@ -139,7 +163,9 @@ class Posterior(Mixture):
 
     def estimate(
         self,
-        kind: Literal["mean", "mode"] = "mean",  # The mean of weights, delays and phase times, or the MAP fit
+        kind: Literal[
+            "mean", "mode"
+        ] = "mean",  # The mean of weights, delays and phase times, or the MAP fit
     ) -> SDPHMM:
         """One mixture in place of the many, which is much quicker to evaluate."""
         if kind not in ("mean", "mode"):
@@ -153,11 +179,21 @@ class Posterior(Mixture):
         return [_mixture(self.fit, self.draws.iloc[i]) for i in chosen.tolist()]
 
     def parts(self) -> tuple[float, Floats, list[SmoothDelayed]]:
-        atoms, weights, components = zip(*(mixture.parts() for mixture in self.mixtures), strict=True)
-        return float(np.mean(atoms)), np.concatenate(weights) / len(atoms), [one for some in components for one in some]
+        atoms, weights, components = zip(
+            *(mixture.parts() for mixture in self.mixtures), strict=True
+        )
+        return (
+            float(np.mean(atoms)),
+            np.concatenate(weights) / len(atoms),
+            [one for some in components for one in some],
+        )
 
     def __repr__(self) -> str:
-        table = self.summary().round({"ess": 0, "autocorrelation_time": 0}).to_string(float_format="{:.4g}".format)
+        table = (
+            self.summary()
+            .round({"ess": 0, "autocorrelation_time": 0})
+            .to_string(float_format="{:.4g}".format)
+        )
         return f"Posterior ({self.method}, {len(self.draws):,} draws, 90% intervals)\n{table}"
 
 # %% ../../nbs/durations/posterior.ipynb #cba7c272
@@ -167,7 +203,9 @@ def _check(method: str, moves: str, ess: float, max_steps: int | None) -> None:
     if moves not in ("ensemble", "metropolis"):
         raise PPMError(f'moves= takes "ensemble" or "metropolis", not {moves!r}.')
     if not (isinstance(ess, Real) and 0 < ess < np.inf):
-        raise PPMError(f"ess= is the effective sample size to aim for, a positive number, not {ess!r}.")
+        raise PPMError(
+            f"ess= is the effective sample size to aim for, a positive number, not {ess!r}."
+        )
     if max_steps is not None and not (isinstance(max_steps, Integral) and max_steps >= 20):
         raise PPMError(f"max_steps= takes a whole number of at least 20, not {max_steps!r}.")
 
@@ -185,22 +223,32 @@ def _warn_if_short(posterior: Posterior, ess: float, max_steps: int) -> None:
 # %% ../../nbs/durations/posterior.ipynb #3874242f
 def sample_posterior(
     mixture: SDPHMM,  # The result of `fit_sdphmm`
-    method: Literal["joint", "componentwise"] = "joint",  # All parameters at once, or the paper's Algorithm 1
+    method: Literal[
+        "joint", "componentwise"
+    ] = "joint",  # All parameters at once, or the paper's Algorithm 1
     seed: int = 0,  # The same seed gives the same draws
-    moves: Literal["ensemble", "metropolis"] = "ensemble",  # Differential evolution, or the paper's Metropolis-Hastings
+    moves: Literal[
+        "ensemble", "metropolis"
+    ] = "ensemble",  # Differential evolution, or the paper's Metropolis-Hastings
     ess: float = 400,  # The effective sample size that every weight, delay and mean should reach
     max_steps: int | None = None,  # The budget; by default a fixed amount of work
 ) -> Posterior:
     """Sample the posterior of a fitted mixture with emcee."""
     _check(method, moves, ess, max_steps)
-    target, generator, metropolis = _target(mixture), np.random.default_rng(seed), moves == "metropolis"
+    target, generator, metropolis = (
+        _target(mixture),
+        np.random.default_rng(seed),
+        moves == "metropolis",
+    )
     if method == "joint":
         max_steps = max_steps or affordable_steps([target], metropolis)
         chain, stride = thinned(run_chain(target, ess, max_steps, metropolis, generator), ess)
         chain = relabel(target, chain)
     else:
         max_steps = max_steps or affordable_steps(separate(target, target.draft), metropolis)
-        chain, stride = thinned(run_componentwise(target, ess, max_steps, metropolis, generator), ess)
+        chain, stride = thinned(
+            run_componentwise(target, ess, max_steps, metropolis, generator), ess
+        )
     atom = np.full(chain[..., 0].size, mixture.zero_weight)
     if method == "joint" and mixture.sample and mixture.zero_weight:
         atom = generator.beta(mixture.sample.zeros + 1, mixture.sample.positive + 1, len(atom))

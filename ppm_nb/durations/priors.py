@@ -21,19 +21,25 @@ from .sample import as_numbers
 __all__ = ['Prior', 'hyperparameters']
 
 # %% ../../nbs/durations/priors.ipynb #053579db
-@storable
+@storable("Prior")
 @dataclass(frozen=True)
 class Prior:
     """Beliefs about a duration, in the unit of the data. Whatever is left out stays weak."""
 
     delay: float | Sequence[float] = ()  # A wait that you expect, or several: one component each
     delay_sd: float | None = None  # How far off a stated wait may be; a tenth of it by default
-    work: float | None = None  # The mean time after a stated wait, or after every delay if none is stated
-    work_strength: float = 4.0  # The gamma shape that goes with `work`: about the number of cases that it is worth
+    work: float | None = (
+        None  # The mean time after a stated wait, or after every delay if none is stated
+    )
+    work_strength: float = (
+        4.0  # The gamma shape that goes with `work`: about the number of cases that it is worth
+    )
     concentration: float = 1.0  # The Dirichlet parameter; above 1 it evens out the weights
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "delay", tuple(as_numbers(np.atleast_1d(self.delay), "prior's delays").tolist()))
+        object.__setattr__(
+            self, "delay", tuple(as_numbers(np.atleast_1d(self.delay), "prior's delays").tolist())
+        )
         for name in ("delay_sd", "work", "work_strength"):
             value = getattr(self, name)
             if (value is not None or name == "work_strength") and not (
@@ -41,13 +47,22 @@ class Prior:
             ):
                 raise PPMError(f"The prior's {name}= must be a number above 0, not {value!r}.")
         if not (isinstance(self.concentration, Real) and 1 <= self.concentration < np.inf):
-            raise PPMError(f"The prior's concentration= must be at least 1, not {self.concentration!r}.")
+            raise PPMError(
+                f"The prior's concentration= must be at least 1, not {self.concentration!r}."
+            )
         if self.delay_sd is not None and not np.size(self.delay):
-            raise PPMError("The prior's delay_sd= says how sure a stated wait is. Pass delay= as well.")
+            raise PPMError(
+                "The prior's delay_sd= says how sure a stated wait is. Pass delay= as well."
+            )
 
 # %% ../../nbs/durations/priors.ipynb #3aff5b2c
 def hyperparameters(
-    prior: Prior, delays: Sequence[float], n_phases: Sequence[int], unit: float, longest: float, finest: Sequence[float]
+    prior: Prior,
+    delays: Sequence[float],
+    n_phases: Sequence[int],
+    unit: float,
+    longest: float,
+    finest: Sequence[float],
 ) -> Floats:
     """A row for each component. All times are in `unit`s, except those of the prior itself."""
     rows = np.array([[0.0, 2 * longest, 0.01, detail] for detail in finest])

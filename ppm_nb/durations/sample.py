@@ -29,14 +29,22 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
             raise TypeError("these are dates")
         spans = column.dtype.kind == "m"
         numbers: Floats = (
-            column.to_numpy() / np.timedelta64(1, "D") if spans else column.to_numpy(float, na_value=np.nan)
+            column.to_numpy() / np.timedelta64(1, "D")
+            if spans
+            else column.to_numpy(float, na_value=np.nan)
         )
     except (TypeError, ValueError) as error:
         raise PPMError(f"The {name} must be one flat list of numbers ({error}).") from error
     wrong = np.flatnonzero(~((numbers >= 0) & (numbers < np.inf)))
     if len(wrong):
         value = numbers[wrong[0]]
-        fault = "missing" if np.isnan(value) else "infinite" if np.isinf(value) else f"negative ({value:g})"
+        fault = (
+            "missing"
+            if np.isnan(value)
+            else "infinite"
+            if np.isinf(value)
+            else f"negative ({value:g})"
+        )
         raise PPMError(
             f"The value at position {wrong[0]} of the {name} is {fault}; {len(wrong):,} of {len(numbers):,} are "
             "negative, missing or infinite. Correct or remove them."
@@ -60,7 +68,9 @@ def find_resolution(distinct: Floats) -> float:
         if not len(off):
             return float(gaps[-1] / counts[-1])
         first = off[0]
-        sharper = gaps[first - 1] / counts[first - 1] if first else step  # A long gap gives the step more digits.
+        sharper = (
+            gaps[first - 1] / counts[first - 1] if first else step
+        )  # A long gap gives the step more digits.
         miss = abs(gaps[first] - np.rint(gaps[first] / sharper) * sharper)
         if miss <= 1e-3 * step and sharper == step:
             break
@@ -68,7 +78,7 @@ def find_resolution(distinct: Floats) -> float:
     return 0.0
 
 # %% ../../nbs/durations/sample.ipynb #824c30b6
-@storable
+@storable("Sample")
 @dataclass(frozen=True, eq=False, repr=False)
 class Sample:
     """The distinct positive values of a sample in ascending order, with their weights."""
@@ -86,7 +96,9 @@ class Sample:
         return float(self.weights.sum() + self.censored_weights.sum())
 
     def __repr__(self) -> str:
-        counts = f"{self.positive + self.zeros:,.0f} values, {self.censored_weights.sum():,.0f} censored"
+        counts = (
+            f"{self.positive + self.zeros:,.0f} values, {self.censored_weights.sum():,.0f} censored"
+        )
         return f"Sample({counts}, {self.zeros:,.0f} zero, resolution {self.resolution:.3g})"
 
 
@@ -97,7 +109,9 @@ def _tally(values: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
     else:
         distinct, which = np.unique(values[weights > 0], return_inverse=True)
         totals = np.bincount(which, weights[weights > 0]).astype(float)
-    twins = np.flatnonzero(np.diff(distinct) <= 1e-12 * distinct[1:]) + 1  # Such as 0.1 + 0.2 and 0.3
+    twins = (
+        np.flatnonzero(np.diff(distinct) <= 1e-12 * distinct[1:]) + 1
+    )  # Such as 0.1 + 0.2 and 0.3
     if len(twins):
         firsts = np.delete(np.arange(len(distinct)), twins)
         distinct, totals = distinct[firsts], np.add.reduceat(totals, firsts)
@@ -108,7 +122,9 @@ def _tally(values: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
 def _beside(values: Floats, column: ArrayLike, name: str) -> Floats:
     numbers = as_numbers(column, name)
     if len(numbers) != len(values):
-        raise PPMError(f"There are {len(values):,} durations but {len(numbers):,} {name}. Give one for each duration.")
+        raise PPMError(
+            f"There are {len(values):,} durations but {len(numbers):,} {name}. Give one for each duration."
+        )
     return numbers
 
 
@@ -116,20 +132,44 @@ def make_sample(
     x: ArrayLike,  # Durations
     censored: ArrayLike | None = None,  # True where the wait had not ended yet
     weights: ArrayLike | None = None,  # How many times each value counts
-    resolution: float | None = None,  # The step to which values are rounded; found from them by default
+    resolution: float
+    | None = None,  # The step to which values are rounded; found from them by default
 ) -> Sample:
     """Check durations and tally them."""
     values = as_numbers(x, "durations")
     counts = None if weights is None else _beside(values, weights, "weights")
-    flags = np.zeros(len(values)) if censored is None else _beside(values, censored, "censoring flags")
+    flags = (
+        np.zeros(len(values)) if censored is None else _beside(values, censored, "censoring flags")
+    )
     if len(odd := np.flatnonzero((flags != 0) & (flags != 1))):
-        raise PPMError(f"censored= takes True or False for each duration, but position {odd[0]} is {flags[odd[0]]:g}.")
+        raise PPMError(
+            f"censored= takes True or False for each duration, but position {odd[0]} is {flags[odd[0]]:g}."
+        )
     if resolution is not None and not (isinstance(resolution, Real) and 0 <= resolution < np.inf):
-        raise PPMError(f"resolution= is a step in the unit of the durations, or 0 for no rounding, not {resolution!r}.")
-    ended, going, zero = (flags == 0) & (values > 0), (flags == 1) & (values > 0), (flags == 0) & (values == 0)
-    seen, waiting = (_tally(values[rows], None if counts is None else counts[rows]) for rows in (ended, going))
+        raise PPMError(
+            f"resolution= is a step in the unit of the durations, or 0 for no rounding, not {resolution!r}."
+        )
+    ended, going, zero = (
+        (flags == 0) & (values > 0),
+        (flags == 1) & (values > 0),
+        (flags == 0) & (values == 0),
+    )
+    seen, waiting = (
+        _tally(values[rows], None if counts is None else counts[rows]) for rows in (ended, going)
+    )
     zeros = float(zero.sum() if counts is None else counts[zero].sum())
     if not len(seen[0]) and (len(waiting[0]) or not zeros):
-        found = "Every positive duration is censored" if len(waiting[0]) else "There are no durations to fit"
-        raise PPMError(f"{found}. A fit needs at least one wait that has ended, with a weight above zero.")
-    return Sample(*seen, *waiting, zeros, find_resolution(seen[0]) if resolution is None else float(resolution))
+        found = (
+            "Every positive duration is censored"
+            if len(waiting[0])
+            else "There are no durations to fit"
+        )
+        raise PPMError(
+            f"{found}. A fit needs at least one wait that has ended, with a weight above zero."
+        )
+    return Sample(
+        *seen,
+        *waiting,
+        zeros,
+        find_resolution(seen[0]) if resolution is None else float(resolution),
+    )

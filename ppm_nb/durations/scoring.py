@@ -17,9 +17,15 @@ from .likelihood import Draft, Objective, slopes
 __all__ = ['linearise', 'improve']
 
 # %% ../../nbs/durations/scoring.ipynb #b5dc5de6
-def linearise(objective: Objective, draft: Draft, free: Sequence[int], hyper: Floats) -> tuple[Floats, Floats, Floats]:
+def linearise(
+    objective: Objective, draft: Draft, free: Sequence[int], hyper: Floats
+) -> tuple[Floats, Floats, Floats]:
     """Gradient, curvature and scale of each parameter: the free components', then the log-weights."""
-    mixed, counts, extra = draft.chances(), objective.cells.counts, objective.prior.concentration - 1
+    mixed, counts, extra = (
+        draft.chances(),
+        objective.cells.counts,
+        objective.prior.concentration - 1,
+    )
     rows, pulls, scales, stiffness = [], [], [], []
     for k in free:
         part = draft.parts[k]
@@ -29,11 +35,17 @@ def linearise(objective: Objective, draft: Draft, free: Sequence[int], hyper: Fl
         rows.append(draft.weights[k] * by_cell)
         pulls.append(of_prior)
         scales.append(part.scales())
-        stiffness += [hyper[k, 1] ** -2] + [hyper[k, 2] * part.n] * part.n + [0.0] * (len(part.theta) - part.n - 1)
+        stiffness += (
+            [hyper[k, 1] ** -2]
+            + [hyper[k, 2] * part.n] * part.n
+            + [0.0] * (len(part.theta) - part.n - 1)
+        )
     rows.append(draft.weights[:, None] * (np.array([part.chances for part in draft.parts]) - mixed))
     size = len(draft.parts)
     scale, root = np.concatenate([*scales, np.ones(size)]), np.sqrt(counts)
-    steepest = 1e4 / scale[:, None]  # Anything steeper is rounding error in a cell with no probability.
+    steepest = (
+        1e4 / scale[:, None]
+    )  # Anything steeper is rounding error in a cell with no probability.
     scores = np.minimum(np.maximum(np.concatenate(rows) / mixed, -steepest), steepest) * root
     gradient = scores @ root + np.concatenate([*pulls, extra * (1 - size * draft.weights)])
     curvature = scores @ scores.T
@@ -45,7 +57,10 @@ def _moved(objective: Objective, draft: Draft, free: Sequence[int], step: Floats
     parts, start = list(draft.parts), 0
     for k in free:
         theta, n, _ = parts[k]
-        parts[k], start = objective.part(theta + step[start : start + len(theta)], n), start + len(theta)
+        parts[k], start = (
+            objective.part(theta + step[start : start + len(theta)], n),
+            start + len(theta),
+        )
     weights = np.maximum(draft.weights * np.exp(step[start:]), 1e-12)
     return Draft(weights / weights.sum(), parts)
 
@@ -53,7 +68,8 @@ def _moved(objective: Objective, draft: Draft, free: Sequence[int], step: Floats
 def improve(
     objective: Objective,
     draft: Draft,
-    free: Sequence[int] | None = None,  # The components that may change, by default all; every weight may
+    free: Sequence[int]
+    | None = None,  # The components that may change, by default all; every weight may
     steps: int = 30,  # The most to take
     tolerance: float = 0.02,  # Stop when two steps in a row gain less than this
 ) -> Draft:
@@ -72,14 +88,21 @@ def improve(
         for _ in range(7):
             system.flat[:: len(moving) + 1] = 1 + damping
             step[moving] = dposv(system, gradient[moving] / norms)[1] / norms
-            trial = _moved(objective, draft, free, np.minimum(np.maximum(step, -2 * scale), 2 * scale))
+            trial = _moved(
+                objective, draft, free, np.minimum(np.maximum(step, -2 * scale), 2 * scale)
+            )
             gain = objective.log_posterior(trial, hyper) - value
             if gain > 0:
                 break
             damping = max(damping * 6, 1e-3)
         else:
             break
-        draft, value, damping, small = trial, value + gain, damping / 5, small + 1 if gain < tolerance else 0
+        draft, value, damping, small = (
+            trial,
+            value + gain,
+            damping / 5,
+            small + 1 if gain < tolerance else 0,
+        )
         if small == 2:
             break
     return draft

@@ -44,21 +44,30 @@ def _prune(objective: Objective, draft: Draft, limits: Limits) -> Draft:
     """Remove components while there are too many, or while that pays."""
     while len(draft.parts) > limits.components[0]:
         rival = race(objective, removals(objective, draft, limits), 2)
-        if not rival or (len(draft.parts) in limits.components and objective.score(rival) < objective.score(draft)):
+        if not rival or (
+            len(draft.parts) in limits.components
+            and objective.score(rival) < objective.score(draft)
+        ):
             break
         draft = improve(objective, _reshape(objective, rival, limits, 1), None, 10, 0.1)
     return draft
 
 # %% ../../nbs/durations/search.ipynb #3bf1411b
-def search(objective: Objective, draft: Draft, limits: Limits, generator: np.random.Generator) -> Iterator[Step]:
+def search(
+    objective: Objective, draft: Draft, limits: Limits, generator: np.random.Generator
+) -> Iterator[Step]:
     """Each new best mixture, starting from `draft`."""
     draft = _prune(objective, improve(objective, draft), limits)
     best = draft = improve(objective, _reshape(objective, draft, limits, len(draft.parts)))
     yield "search", objective, best
     patience, effort = 3, 0
     while patience and effort < 170:  # About what it takes to grow to 16 components.
-        enough = max(0.5, 1e-5 * len(best.parts) ** 2 * objective.cells.counts.sum())  # Large mixtures are slow to try.
-        proposals = chain(insertions(objective, draft, limits), splits(objective, draft, limits, generator))
+        enough = max(
+            0.5, 1e-5 * len(best.parts) ** 2 * objective.cells.counts.sum()
+        )  # Large mixtures are slow to try.
+        proposals = chain(
+            insertions(objective, draft, limits), splits(objective, draft, limits, generator)
+        )
         grown = improve(objective, race(objective, proposals, 3) or draft, None, 10, 0.1)
         draft = _prune(objective, _reshape(objective, grown, limits, 2), limits)
         if objective.score(draft) < objective.score(best) + enough and patience == 3:

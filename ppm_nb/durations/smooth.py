@@ -22,7 +22,9 @@ __all__ = ['SCHEDULE', 'SHARPNESS', 'quadrature', 'smooth_moments', 'SmoothDelay
 # %% ../../nbs/durations/smooth.ipynb #10858606
 SCHEDULE = tuple(1.2**iteration for iteration in range(1, 31))
 SHARPNESS = SCHEDULE[-1]
-_FAR_BELOW = -40.0  # Below this value of beta (x - d), softplus and logistic both equal exp to the last digit.
+_FAR_BELOW = (
+    -40.0
+)  # Below this value of beta (x - d), softplus and logistic both equal exp to the last digit.
 
 
 @cache
@@ -33,7 +35,9 @@ def quadrature(n_phases: int) -> Floats:
 
 
 @njit(cache=True, error_model="numpy")
-def smooth_moments(delay: float, onward: Floats, exits: Floats, sharpness: float, rule: Floats) -> tuple[float, float]:
+def smooth_moments(
+    delay: float, onward: Floats, exits: Floats, sharpness: float, rule: Floats
+) -> tuple[float, float]:
     """The mean and standard deviation of a smoothed component, by quadrature on panels that double in width."""
     std, slowest, fastest = mean_and_std(onward, exits)[1], np.inf, 0.0
     for j in range(len(exits)):
@@ -47,7 +51,10 @@ def smooth_moments(delay: float, onward: Floats, exits: Floats, sharpness: float
     rows, mass, total, squares = sweep(points, onward, exits), 0.0, 0.0, 0.0
     for p in range(len(points)):
         share = (
-            math.ldexp(first, p // size) * rule[1, p % size] * rows[p, SCALED_DENSITY] * math.exp(rows[p, LOG_SCALE])
+            math.ldexp(first, p // size)
+            * rule[1, p % size]
+            * rows[p, SCALED_DENSITY]
+            * math.exp(rows[p, LOG_SCALE])
         )
         after = points[p] + math.log(-math.expm1(-beta * points[p])) / beta
         mass, total, squares = mass + share, total + share * after, squares + share * after**2
@@ -70,21 +77,29 @@ class SmoothDelayed(Distribution):
     def curves(self, times: Floats) -> Floats:
         if self.sharpness == np.inf:
             after = times - self.delay
-            return np.array([self.phases.logpdf(after), self.phases.logsf(after), self.phases.cdf(after)])
+            return np.array(
+                [self.phases.logpdf(after), self.phases.logsf(after), self.phases.cdf(after)]
+            )
         after, beta = np.concatenate([[0.0], times]) - self.delay, self.beta
         near = np.clip(beta * after, _FAR_BELOW, -_FAR_BELOW)
         soft = np.log1p(np.exp(near))
         log_density, log_survival, cdf = self.phases.curves(np.maximum(soft / beta, after))
-        power = np.flatnonzero(self.phases.exit_rates)[0] + 1  # The cdf starts as this power of the time.
+        power = (
+            np.flatnonzero(self.phases.exit_rates)[0] + 1
+        )  # The cdf starts as this power of the time.
         below = power * np.minimum(beta * after - _FAR_BELOW, 0.0)
         log_density, cdf = log_density + near - soft + below, cdf * np.exp(below)
         kept = log_survival[0]
-        return np.array([log_density - kept, log_survival - kept, (cdf - cdf[0]) / np.exp(kept)])[:, 1:]
+        return np.array([log_density - kept, log_survival - kept, (cdf - cdf[0]) / np.exp(kept)])[
+            :, 1:
+        ]
 
     def moments(self) -> tuple[float, float]:
         if self.sharpness == np.inf:
             return self.delay + self.phases.mean(), self.phases.std()
-        return smooth_moments(self.delay, *self.phases.chain(), self.sharpness, quadrature(self.phases.n_phases))
+        return smooth_moments(
+            self.delay, *self.phases.chain(), self.sharpness, quadrature(self.phases.n_phases)
+        )
 
     def draw(self, count: int, generator: np.random.Generator) -> Floats:
         times, wanting, beta = np.empty(count), np.arange(count), self.beta

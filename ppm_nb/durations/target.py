@@ -33,7 +33,9 @@ def _shear(thetas: Floats, n: int, sign: float) -> Floats:
         log_rate, lead = theta[1], 0.0
         for j in range(n - 2, -1, -1):
             log_rate += theta[2 + j]
-            lead = math.exp(-log_rate) + lead * (1 - theta[n + 1 + j] if len(theta) > n + 1 else 1.0)
+            lead = math.exp(-log_rate) + lead * (
+                1 - theta[n + 1 + j] if len(theta) > n + 1 else 1.0
+            )
         theta[0] += sign * lead
     return sheared
 
@@ -69,31 +71,47 @@ class Target:
     def __init__(self, objective: Objective, draft: Draft, hyper: Floats) -> None:
         self.objective, self.draft, self.hyper = objective, draft, hyper
         self.ends = np.cumsum([len(part.theta) + 1 for part in draft.parts])
-        self.blocks = [slice(end - len(part.theta) - 1, end) for end, part in zip(self.ends, draft.parts, strict=True)]
+        self.blocks = [
+            slice(end - len(part.theta) - 1, end)
+            for end, part in zip(self.ends, draft.parts, strict=True)
+        ]
         self.bounds = [objective.bounds(part.n, len(part.theta)) for part in draft.parts]
         self.total = float(objective.cells.counts.sum()) + 1
 
     def thetas(self, coordinates: Floats, k: int) -> Floats:
         """Component `k`'s vectors."""
-        return _shear(np.ascontiguousarray(coordinates[:, self.blocks[k]][:, :-1]), self.draft.parts[k].n, -1.0)
+        return _shear(
+            np.ascontiguousarray(coordinates[:, self.blocks[k]][:, :-1]),
+            self.draft.parts[k].n,
+            -1.0,
+        )
 
     def weights(self, coordinates: Floats) -> tuple[Floats, Floats]:
         """The weights, and their log prior."""
         logs = coordinates[:, self.ends - 1]
         overall = np.logaddexp.reduce(logs, axis=1)
         logs -= overall[:, None]
-        return np.exp(logs), self.objective.prior.concentration * logs.sum(axis=1) - self.total * overall**2 / 2
+        return np.exp(logs), self.objective.prior.concentration * logs.sum(
+            axis=1
+        ) - self.total * overall**2 / 2
 
     def component(self, coordinates: Floats, k: int) -> tuple[Floats, Floats]:
         """Component `k`'s cell probabilities and log prior."""
         n, objective = self.draft.parts[k].n, self.objective
         return _evaluate(
-            self.thetas(coordinates, k), n, objective.sharpness, *objective.grid, self.hyper[k], self.bounds[k]
+            self.thetas(coordinates, k),
+            n,
+            objective.sharpness,
+            *objective.grid,
+            self.hyper[k],
+            self.bounds[k],
         )
 
     def components(self, coordinates: Floats) -> tuple[Floats, Floats]:
         """The same for all components, along the second axis."""
-        chances, priors = zip(*(self.component(coordinates, k) for k in range(len(self.blocks))), strict=True)
+        chances, priors = zip(
+            *(self.component(coordinates, k) for k in range(len(self.blocks))), strict=True
+        )
         return np.stack(chances, axis=1), np.stack(priors, axis=1)
 
     def combine(self, coordinates: Floats, chances: Floats, priors: Floats) -> Floats:
@@ -111,7 +129,9 @@ def start_walkers(target: Target, count: int, generator: np.random.Generator) ->
     """Coordinates scattered around the target's draft."""
     parts, size = target.draft.parts, target.ends[-1]
     curvature = linearise(target.objective, target.draft, range(len(parts)), target.hyper)[1]
-    curvature[-len(parts) :, -len(parts) :] += target.total * np.outer(target.draft.weights, target.draft.weights)
+    curvature[-len(parts) :, -len(parts) :] += target.total * np.outer(
+        target.draft.weights, target.draft.weights
+    )
     norms = np.sqrt(curvature.diagonal())
     root = np.linalg.cholesky(curvature / norms / norms[:, None] + 1e-6 * np.eye(size))
     offsets = np.empty((count, size))
@@ -123,8 +143,12 @@ def start_walkers(target: Target, count: int, generator: np.random.Generator) ->
         for part, weight, block, (low, high) in zip(
             parts, target.draft.weights, target.blocks, target.bounds, strict=True
         ):
-            mirrored = high - np.abs(high - low - np.abs(part.theta + shifts[:, block][:, :-1] - low))
-            rows[:, block.start : block.stop - 1] = _shear(np.clip(mirrored, low + 1e-12, high - 1e-12), part.n, 1.0)
+            mirrored = high - np.abs(
+                high - low - np.abs(part.theta + shifts[:, block][:, :-1] - low)
+            )
+            rows[:, block.start : block.stop - 1] = _shear(
+                np.clip(mirrored, low + 1e-12, high - 1e-12), part.n, 1.0
+            )
             rows[:, block.stop - 1] += np.log(weight)
         return rows
 

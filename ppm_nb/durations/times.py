@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from ..core.errors import PPMError
 from ..logs.finished import check_activities
-from ..logs.read import LogSource, as_log
-from ..logs.table import ACTIVITY, CASE, LIFECYCLE, START, case_bounds, event_days
+from ..reading.read import LogSource, as_log
+from ..reading.table import ACTIVITY, CASE, LIFECYCLE, START, case_bounds, event_days
 
 # %% auto #0
 __all__ = ['completes', 'days_between', 'transition_times', 'activity_times']
@@ -22,15 +22,25 @@ _UNDER_WAY = ("schedule", "assign", "reassign", "start", "suspend", "resume")
 
 
 def _lifecycle(log: pd.DataFrame) -> pd.Series:
-    return log[LIFECYCLE].astype("str").str.lower() if LIFECYCLE in log else pd.Series("complete", log.index)
+    return (
+        log[LIFECYCLE].astype("str").str.lower()
+        if LIFECYCLE in log
+        else pd.Series("complete", log.index)
+    )
 
 
 def completes(log: pd.DataFrame) -> NDArray[np.bool_]:
     """Which events end their activity, as opposed to announcing or starting it."""
-    return ~_lifecycle(log).isin(_UNDER_WAY).to_numpy() if LIFECYCLE in log else np.ones(len(log), bool)
+    return (
+        ~_lifecycle(log).isin(_UNDER_WAY).to_numpy()
+        if LIFECYCLE in log
+        else np.ones(len(log), bool)
+    )
 
 
-def days_between(earlier: NDArray[np.float64], later: NDArray[np.float64] | float) -> NDArray[np.float64]:
+def days_between(
+    earlier: NDArray[np.float64], later: NDArray[np.float64] | float
+) -> NDArray[np.float64]:
     """Differences of `event_days`, to the millisecond, so that equal waits are equal numbers."""
     return np.asarray(np.round((later - earlier) * 8.64e7) / 8.64e7)
 
@@ -47,16 +57,35 @@ def transition_times(
     done = completes(log)
     log, day = log[done], event_days(log)[done]
     bounds = case_bounds(log)
-    starts, targets = np.flatnonzero(log[ACTIVITY] == source), np.flatnonzero(log[ACTIVITY] == target)
+    starts, targets = (
+        np.flatnonzero(log[ACTIVITY] == source),
+        np.flatnonzero(log[ACTIVITY] == target),
+    )
     ends = np.append(targets, len(log))[np.searchsorted(targets, starts, side="right")]
-    found = (ends < bounds[np.searchsorted(bounds, starts, side="right")]) & (eventually or ends == starts + 1)
+    found = (ends < bounds[np.searchsorted(bounds, starts, side="right")]) & (
+        eventually or ends == starts + 1
+    )
     if not found.any():
-        after = log[ACTIVITY].iloc[starts[~np.isin(starts + 1, bounds)] + 1].value_counts().index[:8].tolist()
-        way_out = "" if eventually or not after else " Pass eventually=True to allow other events between them."
-        raise PPMError(f"{target!r} never follows {source!r}, which is followed by {after or 'nothing'}.{way_out}")
+        after = (
+            log[ACTIVITY]
+            .iloc[starts[~np.isin(starts + 1, bounds)] + 1]
+            .value_counts()
+            .index[:8]
+            .tolist()
+        )
+        way_out = (
+            ""
+            if eventually or not after
+            else " Pass eventually=True to allow other events between them."
+        )
+        raise PPMError(
+            f"{target!r} never follows {source!r}, which is followed by {after or 'nothing'}.{way_out}"
+        )
     starts, ends = starts[found], ends[found]
     return pd.Series(
-        days_between(day[starts], day[ends]), pd.Index(log[CASE].iloc[starts]), name=f"{source} → {target}"
+        days_between(day[starts], day[ends]),
+        pd.Index(log[CASE].iloc[starts]),
+        name=f"{source} → {target}",
     )
 
 # %% ../../nbs/durations/times.ipynb #3af6732b

@@ -20,11 +20,18 @@ __all__ = ['weigh_half_lives', 'Opinions', 'calibrate']
 
 # %% ../../nbs/forecast/checking.ipynb #c682dd28
 def _losses(
-    curves: Curves, waits: Waits, moments: Moments, levels: Sequence[float] = (0.1, 0.3, 0.5, 0.7, 0.9)
+    curves: Curves,
+    waits: Waits,
+    moments: Moments,
+    levels: Sequence[float] = (0.1, 0.3, 0.5, 0.7, 0.9),
 ) -> Floats:
     truth = waits.left[moments.rows] - moments.idle
     horizon = np.inf if waits.whole_cases else waits.now - waits.day[moments.rows] - moments.idle
-    return np.asarray(np.mean([pinball(curves.quantile(level), level, truth, horizon) for level in levels], axis=0))
+    return np.asarray(
+        np.mean(
+            [pinball(curves.quantile(level), level, truth, horizon) for level in levels], axis=0
+        )
+    )
 
 # %% ../../nbs/forecast/checking.ipynb #cf19d538
 def _votes(losses: Floats, waits: Waits, rows: Integers, rng: np.random.Generator) -> Floats:
@@ -44,7 +51,9 @@ def weigh_half_lives(
         moments = waits.moments(1000, rng, origin, following)
         tables = life_tables(waits.until(origin), groups, edges, half_lives)
         hazards = (np.exp(look_up(table, groups, edges, moments)) for table in tables)
-        losses.append([_losses(Curves(edges, hazard, moments.idle), waits, moments) for hazard in hazards])
+        losses.append(
+            [_losses(Curves(edges, hazard, moments.idle), waits, moments) for hazard in hazards]
+        )
         rows.append(moments.rows)
     return _votes(np.concatenate(losses, axis=1), waits, np.concatenate(rows), rng)
 
@@ -59,7 +68,9 @@ class Opinions(NamedTuple):
     def hazard(self, trust: float) -> Floats:
         """The hazard, at some trust in the networks."""
         say = np.where(self.factors > 1, trust, 0.7 * trust)
-        return np.asarray(np.maximum(np.exp(self.baseline) * (1 + say * (self.factors - 1)), self.floor))
+        return np.asarray(
+            np.maximum(np.exp(self.baseline) * (1 + say * (self.factors - 1)), self.floor)
+        )
 
 
 def calibrate(
@@ -72,10 +83,18 @@ def calibrate(
     """From forecasts for later moments: the trust, the stretch, and the loss as a share of the life table's."""
 
     def losses(trust: float, stretch: float = 1.0, *levels: Sequence[float]) -> Floats:
-        return _losses(Curves(edges, opinions.hazard(trust), moments.idle, stretch), waits, moments, *levels)
+        return _losses(
+            Curves(edges, opinions.hazard(trust), moments.idle, stretch), waits, moments, *levels
+        )
 
     trusts, stretches = np.linspace(0, 1, 5), np.array([0.9, 1, 1.15, 1.3, 1.5, 1.8])
-    trust = float(trusts @ _votes(np.array([losses(trust) for trust in trusts]), waits, moments.rows, rng))
+    trust = float(
+        trusts @ _votes(np.array([losses(trust) for trust in trusts]), waits, moments.rows, rng)
+    )
     at_the_ends = np.array([losses(trust, stretch, (0.1, 0.9)) for stretch in stretches])
     stretch = float(stretches @ _votes(at_the_ends, waits, moments.rows, rng))
-    return trust, stretch, float((losses(trust, stretch).mean() + 1e-12) / (losses(0).mean() + 1e-12))
+    return (
+        trust,
+        stretch,
+        float((losses(trust, stretch).mean() + 1e-12) / (losses(0).mean() + 1e-12)),
+    )

@@ -32,7 +32,9 @@ class Curves:
 
     @cached_property
     def _totals(self) -> Floats:
-        return np.pad(np.cumsum(self.hazard[:, :-1] * np.diff(self._starts), axis=1), ((0, 0), (1, 0)))
+        return np.pad(
+            np.cumsum(self.hazard[:, :-1] * np.diff(self._starts), axis=1), ((0, 0), (1, 0))
+        )
 
     def quantile(self, level: float) -> Floats:
         """The days within which each case ends with this probability."""
@@ -44,7 +46,9 @@ class Curves:
         """The probability that each case ends within so many days."""
         span = np.broadcast_to(np.maximum(days, 0), self.idle.shape)
         at = np.arange(len(span)), (self._starts <= span[:, None]).sum(axis=1) - 1
-        odds = np.expm1(np.minimum(self._totals[at] + self.hazard[at] * (span - self._starts[at]), 200))
+        odds = np.expm1(
+            np.minimum(self._totals[at] + self.hazard[at] * (span - self._starts[at]), 200)
+        )
         return np.asarray(1 - 1 / (1 + odds ** (1 / self.stretch)))
 
 # %% ../../nbs/forecast/curves.ipynb #05f1e727

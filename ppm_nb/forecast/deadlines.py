@@ -14,8 +14,8 @@ import pandas as pd
 
 from ..core.errors import PPMError
 from .waits import Floats
-from ..logs.table import CASE, TIME, attribute_columns, case_bounds, event_days
-from ..logs.values import type_attributes
+from ..reading.table import CASE, TIME, attribute_columns, case_bounds, event_days
+from ..reading.values import type_attributes
 
 # %% auto #0
 __all__ = ['Deadline', 'duration_days', 'days_allowed']
@@ -36,7 +36,10 @@ def duration_days(value: object) -> float:
         return np.nan
     parts = re.findall(rf"({_NUMBER})\s*([a-z]+)", text)
     return sum(
-        float(count) * days for count, word in parts for unit, days in _UNITS.items() if re.fullmatch(unit, word)
+        float(count) * days
+        for count, word in parts
+        for unit, days in _UNITS.items()
+        if re.fullmatch(unit, word)
     )
 
 # %% ../../nbs/forecast/deadlines.ipynb #1da81151
@@ -54,10 +57,16 @@ def days_allowed(log: pd.DataFrame, deadline: Deadline) -> Floats:
     if values.dtype == "str":
         values = type_attributes(values.to_frame(), log[TIME].iloc[0].tz)[deadline]
     if values.dtype.kind == "M":
-        due = values if values.dt.tz else values.dt.tz_localize(log[TIME].dt.tz, True, "shift_forward")
+        due = (
+            values
+            if values.dt.tz
+            else values.dt.tz_localize(log[TIME].dt.tz, True, "shift_forward")
+        )
         both = log[[TIME]].iloc[first].assign(due=due.dt.tz_convert(log[TIME].dt.tz).array)
         return event_days(both, "due") - event_days(both)
-    allowed = values.map({value: duration_days(value) for value in values.dropna().unique()}).to_numpy(float)
+    allowed = values.map(
+        {value: duration_days(value) for value in values.dropna().unique()}
+    ).to_numpy(float)
     if len(bad := values[np.isnan(allowed) & values.notna().to_numpy()]):
         raise PPMError(
             f"Column {deadline!r} has {bad.iloc[0]!r} for case {bad.index[0]!r}, which is not a deadline. "

@@ -20,9 +20,19 @@ from .waits import Floats, Moments, Waits, waits_of
 from ..logs.attributes import screen_attributes
 from ..logs.endings import Endings, fit_endings, mark_last
 from ..logs.finished import mark_finished
-from ..logs.read import LogSource, as_log
-from ..logs.table import ACTIVITY, CASE, ENDS, TIME, Moment, case_bounds, cut_log, moment_days, parse_moment
-from ..remaining.features import describe_attributes
+from ..neural.features import describe_attributes
+from ..reading.read import LogSource, as_log
+from ppm_nb.reading.table import (
+    ACTIVITY,
+    CASE,
+    ENDS,
+    TIME,
+    Moment,
+    case_bounds,
+    cut_log,
+    moment_days,
+    parse_moment,
+)
 
 # %% auto #0
 __all__ = ['Forecaster']
@@ -32,11 +42,17 @@ _Rule: TypeAlias = list[str] | Endings | None  # End activities, or what was inf
 
 
 def _standing(
-    forecaster: Forecaster, source: LogSource, as_of: Moment | None, open_cases: Iterable[object] | None, rule: _Rule
+    forecaster: Forecaster,
+    source: LogSource,
+    as_of: Moment | None,
+    open_cases: Iterable[object] | None,
+    rule: _Rule,
 ) -> tuple[pd.DataFrame, pd.Timestamp, Floats, _Rule]:
     """The marked log at `as_of`, that moment, each case's chance of being open, and a rule for marking other logs."""
     whole = as_log(source)
-    log, moment = cut_log(whole if open_cases is None else mark_finished(whole, open_cases=open_cases), as_of)
+    log, moment = cut_log(
+        whole if open_cases is None else mark_finished(whole, open_cases=open_cases), as_of
+    )
     told = open_cases is not None or (ENDS in log and forecaster.end_activities is None)
     if told:
         ends = log[ACTIVITY][log[ENDS]].unique().tolist()
@@ -80,9 +96,12 @@ def _notes(table: pd.DataFrame, longest: pd.Series, oldest: float) -> pd.Series:
     reasons: dict[str, Any] = {
         "no case has been seen to move on from this activity": np.isnan(seen),
         "idle for longer than any wait seen after this activity": table.idle_days > seen,
-        "the forecast runs past the oldest case seen": table.elapsed_days + table.remaining_days > oldest,
+        "the forecast runs past the oldest case seen": table.elapsed_days + table.remaining_days
+        > oldest,
     }
-    return pd.Series(np.select(list(reasons.values()), [np.array(reason) for reason in reasons], ""), dtype="str")
+    return pd.Series(
+        np.select(list(reasons.values()), [np.array(reason) for reason in reasons], ""), dtype="str"
+    )
 
 # %% ../../nbs/forecast/forecaster.ipynb #4c34ac50
 def _table(
@@ -103,36 +122,64 @@ def _table(
     table["elapsed_days"], table["idle_days"], table["p_open"] = waits.age[last] + idle, idle, 1.0
     for name, quantile in {"days": 0.5, "low": (1 - level) / 2, "high": (1 + level) / 2}.items():
         table[f"remaining_{name}"] = curves.quantile(quantile)
-    seconds = (table.remaining_days.clip(upper=365e3) * 86_400).round().to_numpy().astype("timedelta64[s]")
+    seconds = (
+        (table.remaining_days.clip(upper=365e3) * 86_400)
+        .round()
+        .to_numpy()
+        .astype("timedelta64[s]")
+    )
     table["expected_end"] = moment.as_unit("us") + pd.Series(seconds)
     if deadline is not None:
         slack = days_allowed(log, deadline) - table.elapsed_days.to_numpy()
-        table["days_to_deadline"], table["overdue"], table["p_late"] = slack, slack < 0, 1 - curves.chance_within(slack)
+        table["days_to_deadline"], table["overdue"], table["p_late"] = (
+            slack,
+            slack < 0,
+            1 - curves.chance_within(slack),
+        )
     if by is not None:
         if (date := parse_moment(by, log, "by")) < moment:
-            raise PPMError(f"by={date:%Y-%m-%d %H:%M} is before the forecast's date, {moment:%Y-%m-%d %H:%M}.")
+            raise PPMError(
+                f"by={date:%Y-%m-%d %H:%M} is before the forecast's date, {moment:%Y-%m-%d %H:%M}."
+            )
         table["p_done_by"] = curves.chance_within(moment_days(date, log) - waits.now)
     return table
 
 # %% ../../nbs/forecast/forecaster.ipynb #d01887d4
-def _describe(log: pd.DataFrame, moment: pd.Timestamp, waits: Waits, outlook: Outlook, rule: _Rule) -> str:
+def _describe(
+    log: pd.DataFrame, moment: pd.Timestamp, waits: Waits, outlook: Outlook, rule: _Rule
+) -> str:
     still_open = int((~log[ENDS].to_numpy()[waits.bounds[1:] - 1]).sum())
-    lines = [f"Learnt from {len(waits.bounds) - 1:,} cases up to {moment:%Y-%m-%d %H:%M}, {still_open:,} of them open."]
+    lines = [
+        f"Learnt from {len(waits.bounds) - 1:,} cases up to {moment:%Y-%m-%d %H:%M}, {still_open:,} of them open."
+    ]
     if rule is not None:
-        lines += [f"Cases end with {', '.join(map(repr, rule))}." if isinstance(rule, list) else rule.assumption]
+        lines += [
+            f"Cases end with {', '.join(map(repr, rule))}."
+            if isinstance(rule, list)
+            else rule.assumption
+        ]
     if waits.whole_cases:
-        lines += ["The log has next to no open cases, so its cases are taken as a fair sample of those that end."]
+        lines += [
+            "The log has next to no open cases, so its cases are taken as a fair sample of those that end."
+        ]
     if outlook.half_life < np.ptp(waits.day):
-        lines += [f"Recent experience counts more, with a half-life of about {outlook.half_life:.3g} days."]
+        lines += [
+            f"Recent experience counts more, with a half-life of about {outlook.half_life:.3g} days."
+        ]
     if not outlook.networks:
-        return "\n".join([*lines, "It goes by last activity and idle time alone: the log does not support more."])
-    check = (
-        f"On later data its loss was {outlook.relative_loss:.0%} of that of going by last activity and idle time alone."
-    )
+        return "\n".join(
+            [*lines, "It goes by last activity and idle time alone: the log does not support more."]
+        )
+    check = f"On later data its loss was {outlook.relative_loss:.0%} of that of going by last activity and idle time alone."
     return "\n".join([*lines, check])
 
 # %% ../../nbs/forecast/forecaster.ipynb #4c6233ac
-def _fit(forecaster: Forecaster, source: LogSource, as_of: Moment | None, open_cases: Iterable[object] | None) -> None:
+def _fit(
+    forecaster: Forecaster,
+    source: LogSource,
+    as_of: Moment | None,
+    open_cases: Iterable[object] | None,
+) -> None:
     log, moment, _, rule = _standing(forecaster, source, as_of, open_cases, None)
     waits = waits_of(log, moment_days(moment, log))
     if len(waits.endings) < 10:
@@ -141,20 +188,26 @@ def _fit(forecaster: Forecaster, source: LogSource, as_of: Moment | None, open_c
             "needs at least 10. Use a longer log or a later as_of=, or check end_activities=[...]."
         )
     _check_last_stretch(waits, moment)
-    waits = waits_of(log, float(waits.day.max()))  # Silence after the log's last event may only be a stale export.
+    waits = waits_of(
+        log, float(waits.day.max())
+    )  # Silence after the log's last event may only be a stale export.
     used, forecaster.left_out = screen_attributes(log, forecaster.attributes)
     forecaster.outlook = outlook = learn(log, waits, used, forecaster.seed)
     forecaster.rule, forecaster.longest_waits = rule, _longest_waits(log, waits)
     forecaster.description = _describe(log, moment, waits, outlook, rule)
 
 # %% ../../nbs/forecast/forecaster.ipynb #788b5008
-@storable
+@storable("Forecaster")
 @dataclass(repr=False, eq=False)
 class Forecaster:
     """Forecasts the time left for a log's open cases, with intervals."""
 
-    end_activities: Sequence[str] | None = None  # The activities that end a case; by default this is worked out
-    attributes: Sequence[str] | None = None  # Columns to learn from; by default all that do not know the future
+    end_activities: Sequence[str] | None = (
+        None  # The activities that end a case; by default this is worked out
+    )
+    attributes: Sequence[str] | None = (
+        None  # Columns to learn from; by default all that do not know the future
+    )
     seed: int = 0  # Repeats a result
     outlook: Outlook | None = field(default=None, init=False)
     rule: _Rule = field(default=None, init=False)
@@ -165,8 +218,10 @@ class Forecaster:
     def fit(
         self,
         log: LogSource,  # Finished and open cases
-        as_of: Moment | None = None,  # Learn only from what was known then; by default the log's last event
-        open_cases: Iterable[object] | None = None,  # The ids of the open cases; all others have finished
+        as_of: Moment
+        | None = None,  # Learn only from what was known then; by default the log's last event
+        open_cases: Iterable[object]
+        | None = None,  # The ids of the open cases; all others have finished
     ) -> Self:
         """Learn from the log."""
         _fit(self, log, as_of, open_cases)
@@ -176,10 +231,12 @@ class Forecaster:
         self,
         log: LogSource,  # The training log or a later export, with each open case's whole history
         as_of: Moment | None = None,  # The moment to forecast from; by default the log's last event
-        deadline: Deadline | None = None,  # A duration from each case's start, or a column of durations or due dates
+        deadline: Deadline
+        | None = None,  # A duration from each case's start, or a column of durations or due dates
         by: Moment | None = None,  # Also give the chance of ending by this date
         level: float = 0.8,  # How often the interval should hold the truth
-        open_cases: Iterable[object] | None = None,  # The ids of the open cases; all others have finished
+        open_cases: Iterable[object]
+        | None = None,  # The ids of the open cases; all others have finished
     ) -> pd.DataFrame:
         """A row for each case that is open at `as_of`."""
         if self.outlook is None:
@@ -189,10 +246,16 @@ class Forecaster:
         known, moment, p_open, _ = _standing(self, log, as_of, open_cases, self.rule)
         listed, lengths = p_open >= 0.5, np.diff(case_bounds(known))
         if not listed.any():
-            warn(f"No case is open at {moment:%Y-%m-%d %H:%M}. To forecast from an earlier date, pass as_of=.")
-        cases = known[np.repeat(listed, lengths)] if listed.any() else known.iloc[:1]  # One row gives the columns.
+            warn(
+                f"No case is open at {moment:%Y-%m-%d %H:%M}. To forecast from an earlier date, pass as_of=."
+            )
+        cases = (
+            known[np.repeat(listed, lengths)] if listed.any() else known.iloc[:1]
+        )  # One row gives the columns.
         table = _table(self.outlook, cases, moment, deadline, by, level).iloc[: listed.sum()]
-        table = table.assign(p_open=p_open[listed], note=_notes(table, self.longest_waits, self.outlook.oldest))
+        table = table.assign(
+            p_open=p_open[listed], note=_notes(table, self.longest_waits, self.outlook.oldest)
+        )
         if by is not None:
             table.attrs["expected_done_by"] = float(table.p_open @ table.p_done_by)
         return table

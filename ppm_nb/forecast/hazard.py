@@ -15,9 +15,10 @@ from torch import Tensor, nn
 
 from .life_table import recency
 from .waits import Floats, Integers, Moments, Waits
-from ..remaining.features import Encoded
-from ..remaining.network import Batch, Encoder, Settings, Traces, head
-from ..remaining.training import Trainer, best_device, draw_cases
+from ..neural.features import Encoded
+from ..neural.network import Batch, Encoder, Traces, head
+from ..neural.settings import Settings
+from ..neural.training import Trainer, best_device, draw_cases
 
 # %% auto #0
 __all__ = ['HazardNetwork', 'Histories', 'Lesson', 'teach']
@@ -31,23 +32,51 @@ class HazardNetwork(nn.Module):
 
     middle: Tensor
 
-    def __init__(self, sizes: tuple[int, int], settings: Settings, edges: Floats, oldest: float, seasonal: bool):
+    def __init__(
+        self,
+        sizes: tuple[int, int],
+        settings: Settings,
+        edges: Floats,
+        oldest: float,
+        seasonal: bool,
+    ):
         super().__init__()
         self.encoder, self.oldest, self.seasonal = Encoder(sizes, settings), oldest, seasonal
-        self.register_buffer("middle", torch.tensor((edges[:-1] + edges[1:]) / 2).float(), persistent=False)
+        self.register_buffer(
+            "middle", torch.tensor((edges[:-1] + edges[1:]) / 2).float(), persistent=False
+        )
         self.parts = [len(edges) - 1, _AGES, _SEASONS, 1]
         self.head = head(self.encoder.width + 8, settings.cells, sum(self.parts))
 
     def forward(self, state: Tensor, idle: Tensor, clock: Tensor) -> Tensor:
         age, week, year = clock.unbind(1)
         spans = (torch.stack([idle, age + idle], 1) / self.oldest).clamp(max=1)
-        turns = 2 * torch.pi * torch.stack([week + idle / 7, (year + idle / 365.25) * self.seasonal], 1)
-        inputs = torch.cat([state, 4 * spans.sqrt() - 1.5, (spans + 1e-4).log() / 2 + 1.5, turns.sin(), turns.cos()], 1)
+        turns = (
+            2 * torch.pi * torch.stack([week + idle / 7, (year + idle / 365.25) * self.seasonal], 1)
+        )
+        inputs = torch.cat(
+            [
+                state,
+                4 * spans.sqrt() - 1.5,
+                (spans + 1e-4).log() / 2 + 1.5,
+                turns.sin(),
+                turns.cos(),
+            ],
+            1,
+        )
         by_bin, by_age, by_season, level = self.head(inputs).split(self.parts, 1)
         ages = (age[:, None] + self.middle) / self.oldest
-        correction: Tensor = level + by_bin + by_age.gather(1, (ages.sqrt() * _AGES).long().clamp_(max=_AGES - 1))
+        correction: Tensor = (
+            level + by_bin + by_age.gather(1, (ages.sqrt() * _AGES).long().clamp_(max=_AGES - 1))
+        )
         if self.seasonal:
-            seasons = (year[:, None] + self.middle / 365.25).frac_().mul_(_SEASONS).long().clamp_(0, _SEASONS - 1)
+            seasons = (
+                (year[:, None] + self.middle / 365.25)
+                .frac_()
+                .mul_(_SEASONS)
+                .long()
+                .clamp_(0, _SEASONS - 1)
+            )
             correction = correction + by_season.gather(1, seasons)
         return correction.clamp(-12, 12) * (ages < 1.02)
 
@@ -57,21 +86,27 @@ class Histories(Traces):
 
     def __init__(self, encoded: Encoded, waits: Waits) -> None:
         super().__init__(encoded, waits.bounds[:-1], np.diff(waits.bounds), best_device())
-        self.clock = self.tensor(np.stack([waits.age, waits.day / 7 % 1, waits.day / 365.25 % 1], axis=1))
+        self.clock = self.tensor(
+            np.stack([waits.age, waits.day / 7 % 1, waits.day / 365.25 % 1], axis=1)
+        )
 
     @torch.no_grad()
     def factors(self, networks: list[HazardNetwork], moments: Moments) -> NDArray[np.float32]:
         """What the networks, on average, multiply the hazard by at each moment."""
         cases = np.unique(np.searchsorted(self.first, moments.rows, side="right") - 1)
         wanted, inverse = np.unique(moments.rows, return_inverse=True)
-        slot = np.full(len(self.clock), len(wanted))  # Every other event's state lands in a spare row.
+        slot = np.full(
+            len(self.clock), len(wanted)
+        )  # Every other event's state lands in a spare row.
         slot[wanted] = np.arange(len(wanted))
         slots, clock, results = self.tensor(slot), self.clock[self.tensor(moments.rows)], []
         for network in networks:
             states = torch.empty(len(wanted) + 1, network.encoder.width, device=self.device)
             for batch in self.batches(cases[np.argsort(self.lengths[cases])], 4096):
                 states[slots[batch.rows]] = network.encoder(batch)
-            results.append(network(states[self.tensor(inverse)], self.tensor(moments.idle), clock).exp())
+            results.append(
+                network(states[self.tensor(inverse)], self.tensor(moments.idle), clock).exp()
+            )
         return torch.stack(results).mean(0).cpu().numpy()
 
 # %% ../../nbs/forecast/hazard.ipynb #0be98546
@@ -91,12 +126,23 @@ class Lesson:
         by_event, by_bin = recency(waits, edges, half_life)
         gap = waits.gap * (waits.day + waits.left > waits.entry)
         open_days = np.add.reduceat(gap, first)
-        latest = np.maximum.reduceat(np.where(gap > 0, waits.day + waits.left, waits.day.min()), first)
-        newest = np.log(2) / half_life * np.minimum(latest - waits.now, 0)  # Moved from the loss into the draw
+        latest = np.maximum.reduceat(
+            np.where(gap > 0, waits.day + waits.left, waits.day.min()), first
+        )
+        newest = (
+            np.log(2) / half_life * np.minimum(latest - waits.now, 0)
+        )  # Moved from the loss into the draw
         self.weights = open_days * np.exp(newest)
         share = gap / np.repeat(np.maximum(open_days, 1e-12), histories.lengths)
         unseen = np.maximum(waits.entry - waits.day, 0)
-        columns = share, gap, unseen, waits.left, waits.ended, by_event - np.repeat(newest, histories.lengths)
+        columns = (
+            share,
+            gap,
+            unseen,
+            waits.left,
+            waits.ended,
+            by_event - np.repeat(newest, histories.lengths),
+        )
         self.events, self.groups = tensor(np.stack(columns, axis=1)), tensor(groups)
         self.edges, self.table, self.by_bin = tensor(edges), tensor(table), tensor(by_bin)
         self.length = float(np.average(histories.lengths, weights=self.weights))
@@ -104,25 +150,38 @@ class Lesson:
     def loss(self, network: HazardNetwork, batch: Batch, rng: np.random.Generator) -> Tensor:
         """The mean cost of some moments drawn from the batch."""
         count = int(np.clip(self.length / 2, 2, 16)) * batch.sizes[0]
-        filled, draws = self.events[batch.rows, 0].cumsum(0), self.histories.tensor(rng.random((2, count)))
+        filled, draws = (
+            self.events[batch.rows, 0].cumsum(0),
+            self.histories.tensor(rng.random((2, count))),
+        )
         marks = (torch.arange(count, device=filled.device) + draws[0]) / count * filled[-1]
         places = torch.searchsorted(filled, marks).clamp_(max=len(filled) - 1)
         rows = batch.rows[places]
         _, gap, unseen, left, ended, by_event = self.events[rows].T.contiguous()
         idle = gap * draws[1]
-        baseline = self.table[self.groups[rows], torch.searchsorted(self.edges[:-1], idle, right=True) - 1]
-        correction = network(nn.functional.embedding(places, network.encoder(batch)), idle, self.histories.clock[rows])
+        baseline = self.table[
+            self.groups[rows], torch.searchsorted(self.edges[:-1], idle, right=True) - 1
+        ]
+        correction = network(
+            nn.functional.embedding(places, network.encoder(batch)),
+            idle,
+            self.histories.clock[rows],
+        )
         at_risk = self.edges.clamp(torch.maximum(idle, unseen)[:, None], left[:, None]).diff()
         weight, factor = (by_event[:, None] + self.by_bin).clamp_(max=0), correction.exp()
         last = (torch.searchsorted(self.edges, left) - 1).clamp_(0, len(self.by_bin) - 1)[:, None]
         ending = ended * (weight.gather(1, last).exp() * correction.gather(1, last))[:, 0]
         loss: Tensor = ((at_risk * (baseline + weight).exp() * factor).sum(1) - ending).mean()
         if network.training:
-            loss = loss + 0.05 * ((factor - correction - 1) * (self.edges[1:] > idle[:, None])).mean()
+            loss = (
+                loss + 0.05 * ((factor - correction - 1) * (self.edges[1:] > idle[:, None])).mean()
+            )
         return loss
 
 # %% ../../nbs/forecast/hazard.ipynb #3d37323d
-def teach(trainer: Trainer, lesson: Lesson, held: NDArray[np.bool_], rng: np.random.Generator) -> float:
+def teach(
+    trainer: Trainer, lesson: Lesson, held: NDArray[np.bool_], rng: np.random.Generator
+) -> float:
     """Train on the cases that are not `held`. Returns the best loss on those that are."""
     learnt, checked = (np.flatnonzero((lesson.weights > 0) & part) for part in (~held, held))
     count = int(np.clip(len(learnt) * lesson.length, 12_000, 25_000) / lesson.length) + 1
@@ -131,7 +190,10 @@ def teach(trainer: Trainer, lesson: Lesson, held: NDArray[np.bool_], rng: np.ran
         return lesson.histories.batches(draw_cases(cases, lesson.weights[cases], count, rng), size)
 
     def losses(network: HazardNetwork) -> Iterator[Tensor]:
-        return (lesson.loss(network, batch, rng) for batch in batches(learnt, count, trainer.settings.batch_size))
+        return (
+            lesson.loss(network, batch, rng)
+            for batch in batches(learnt, count, trainer.settings.batch_size)
+        )
 
     def validate(network: HazardNetwork) -> dict[str, float]:
         loss = partial(lesson.loss, network, rng=np.random.default_rng(0))

@@ -21,14 +21,18 @@ def recency(waits: Waits, edges: Floats, half_life: float) -> tuple[Floats, Floa
     rate = np.log(2) / half_life
     if waits.whole_cases:
         return rate * (waits.day + waits.left - waits.now), np.zeros(len(edges) - 1)
-    return rate * (waits.day - waits.now), rate * np.minimum(edges[:-1], waits.now - waits.day.min())
+    return rate * (waits.day - waits.now), rate * np.minimum(
+        edges[:-1], waits.now - waits.day.min()
+    )
 
 # %% ../../nbs/forecast/life_table.ipynb #f31e4309
 def _from_here_on(counts: Floats, axis: int) -> Floats:
     return np.flip(np.cumsum(np.flip(counts, axis), axis), axis)
 
 
-def _counts(waits: Waits, groups: Integers, edges: Floats, half_life: float) -> tuple[Floats, Floats]:
+def _counts(
+    waits: Waits, groups: Integers, edges: Floats, half_life: float
+) -> tuple[Floats, Floats]:
     """Weighted endings and days at risk, by group, idle bin and bin."""
     by_event, by_bin = recency(waits, edges, half_life)
     rows = np.flatnonzero((waits.gap > 0) & (waits.day + waits.left > waits.entry))
@@ -40,11 +44,17 @@ def _counts(waits: Waits, groups: Integers, edges: Floats, half_life: float) -> 
     cell = (groups[rows] * bins + bin_of(waits.gap[rows])) * bins
 
     def tally(at: Integers, amounts: Floats) -> Floats:
-        return np.bincount(cell + at, amounts, (groups.max() + 1) * bins * bins).reshape(-1, bins, bins).astype(float)
+        return (
+            np.bincount(cell + at, amounts, (groups.max() + 1) * bins * bins)
+            .reshape(-1, bins, bins)
+            .astype(float)
+        )
 
     def days_up_to(days: Floats, at: Integers) -> Floats:
         reached = tally(at, weight)
-        return (_from_here_on(reached, 2) - reached) * np.diff(edges) + tally(at, weight * (days - edges[at]))
+        return (_from_here_on(reached, 2) - reached) * np.diff(edges) + tally(
+            at, weight * (days - edges[at])
+        )
 
     left, unseen = waits.left[rows], np.maximum(waits.entry - waits.day[rows], 0)
     last = bin_of(left)
@@ -57,26 +67,36 @@ def _pulled(endings: Floats, at_risk: Floats, prior: Floats, strength: float = 1
     return (endings + strength) / (at_risk + strength / prior)
 
 
-def life_tables(waits: Waits, groups: Integers, edges: Floats, half_lives: list[float]) -> list[NDArray[np.float32]]:
+def life_tables(
+    waits: Waits, groups: Integers, edges: Floats, half_lives: list[float]
+) -> list[NDArray[np.float32]]:
     """For each half-life, the log hazard by group, idle bin and bin."""
     endings, at_risk = _counts(waits, groups, edges, np.inf)
     average = (endings[:, 0].sum() + 1) / at_risk[:, 0].sum()
     beyond = np.maximum((edges[:-1] + edges[1:]) / 2 - waits.left[waits.gap > 0].max(), 0)
-    overall = _pulled(endings[:, 0].sum(0), at_risk[:, 0].sum(0), average / (1 + average * beyond / 1.5), 0.5)
+    overall = _pulled(
+        endings[:, 0].sum(0), at_risk[:, 0].sum(0), average / (1 + average * beyond / 1.5), 0.5
+    )
     by_idle = _pulled(endings.sum(0), at_risk.sum(0), overall)
     places = np.arange(len(overall))
     near = 0.6 ** np.abs(places[:, None] - places)
     ahead = np.triu(np.ones_like(by_idle))
     pace = _pulled((ahead * endings) @ near, (ahead * at_risk * by_idle) @ near, np.ones(1))
-    lasting = _pulled(endings, at_risk, by_idle * np.where(at_risk > 1e-6 * np.diff(edges), pace, 1))
+    lasting = _pulled(
+        endings, at_risk, by_idle * np.where(at_risk > 1e-6 * np.diff(edges), pace, 1)
+    )
     tables = (
-        lasting if np.isinf(half) else 0.15 * lasting + 0.85 * _pulled(*_counts(waits, groups, edges, half), lasting)
+        lasting
+        if np.isinf(half)
+        else 0.15 * lasting + 0.85 * _pulled(*_counts(waits, groups, edges, half), lasting)
         for half in half_lives
     )
     return [np.log(table).astype(np.float32) for table in tables]
 
 
-def look_up(table: NDArray[np.float32], groups: Integers, edges: Floats, moments: Moments) -> NDArray[np.float32]:
+def look_up(
+    table: NDArray[np.float32], groups: Integers, edges: Floats, moments: Moments
+) -> NDArray[np.float32]:
     """Each moment's row of a table."""
     return table[groups[moments.rows], np.searchsorted(edges[:-1], moments.idle, side="right") - 1]
 
@@ -84,6 +104,12 @@ def look_up(table: NDArray[np.float32], groups: Integers, edges: Floats, moments
 def hazard_floor(waits: Waits, groups: Integers, edges: Floats) -> NDArray[np.float32]:
     """The least hazard that a forecast may use, by group, idle bin and bin."""
     finished = replace(waits, gap=waits.gap * waits.ended, whole_cases=True, entry=-np.inf)
-    hopeful, average = np.exp(life_tables(finished, groups, edges, [np.inf])[0]), len(waits.endings) / waits.gap.sum()
+    hopeful, average = (
+        np.exp(life_tables(finished, groups, edges, [np.inf])[0]),
+        len(waits.endings) / waits.gap.sum(),
+    )
     ahead = (edges[:-1] + edges[1:]) / 2 - edges[:-1, None]
-    return np.asarray(0.35 * np.minimum(hopeful, 3 * average) * np.clip(2 * ahead * average, 0, 1), dtype=np.float32)
+    return np.asarray(
+        0.35 * np.minimum(hopeful, 3 * average) * np.clip(2 * ahead * average, 0, 1),
+        dtype=np.float32,
+    )

@@ -17,10 +17,10 @@ from .curves import Curves
 from .hazard import HazardNetwork, Histories, Lesson, teach
 from .life_table import hazard_floor, life_tables, look_up
 from .waits import Floats, Integers, Moments, Waits, grid_edges
-from ..logs.table import ACTIVITY
-from ..remaining.features import Features, fit_features, has_seasons
-from ..remaining.network import Settings
-from ..remaining.training import Trainer, Weights, best_device, restored, seeded, weights_of
+from ..neural.features import Features, fit_features, has_seasons
+from ..neural.settings import Settings
+from ..neural.training import Trainer, Weights, best_device, restored, seeded, weights_of
+from ..reading.table import ACTIVITY
 
 # %% auto #0
 __all__ = ['Outlook', 'learn']
@@ -31,7 +31,7 @@ def _groups(log: pd.DataFrame, activities: list[str]) -> Integers:
     return np.asarray(pd.Index(activities).get_indexer(names)[codes] + 1, dtype=np.int64)
 
 
-@storable
+@storable("Outlook")
 @dataclass(frozen=True, eq=False)
 class Outlook:
     """A learnt distribution of the time left."""
@@ -52,25 +52,40 @@ class Outlook:
 
     def network(self) -> HazardNetwork:
         """An untrained network of the right shape."""
-        return HazardNetwork(self.features.sizes, self.settings, self.edges, self.oldest, self.seasonal)
+        return HazardNetwork(
+            self.features.sizes, self.settings, self.edges, self.oldest, self.seasonal
+        )
 
     def curves(self, log: pd.DataFrame, waits: Waits, moments: Moments) -> Curves:
         """The distribution of the days left at each moment."""
         groups = _groups(log, self.activities)
-        baseline, floor = (look_up(table, groups, self.edges, moments) for table in (self.table, self.floor))
+        baseline, floor = (
+            look_up(table, groups, self.edges, moments) for table in (self.table, self.floor)
+        )
         factors = np.ones_like(baseline)
         if self.networks and len(moments.rows):
             networks = [restored(self.network, weights) for weights in self.networks]
             factors = Histories(self.features.encode(log), waits).factors(networks, moments)
-        return Curves(self.edges, Opinions(baseline, factors, floor).hazard(self.trust), moments.idle, self.stretch)
+        return Curves(
+            self.edges,
+            Opinions(baseline, factors, floor).hazard(self.trust),
+            moments.idle,
+            self.stretch,
+        )
 
 # %% ../../nbs/forecast/outlook.ipynb #f7832fe5
 def learn(log: pd.DataFrame, waits: Waits, attributes: list[str], seed: int) -> Outlook:
     """Learn from a marked log and its waits."""
     settings = Settings(batch_size=1024, max_epochs=20, patience=2, members=2)
     activities = log[ACTIVITY].value_counts().index[:100].tolist()
-    groups, span = _groups(log, activities), max(waits.now - float(np.quantile(waits.day, 0.01)), 1e-3)
-    half_lives, oldest = [np.inf, span / 4, span / 12, span / 36], float((waits.age + waits.left)[waits.gap > 0].max())
+    groups, span = (
+        _groups(log, activities),
+        max(waits.now - float(np.quantile(waits.day, 0.01)), 1e-3),
+    )
+    half_lives, oldest = (
+        [np.inf, span / 4, span / 12, span / 36],
+        float((waits.age + waits.left)[waits.gap > 0].max()),
+    )
     with seeded(seed) as rng:
         edges, features = grid_edges(waits, rng), fit_features(log, attributes)
         shares = weigh_half_lives(waits, groups, edges, half_lives, rng)
@@ -82,17 +97,31 @@ def learn(log: pd.DataFrame, waits: Waits, attributes: list[str], seed: int) -> 
 
         table, floor = table_of(waits), hazard_floor(waits, groups, edges)
         outlook = Outlook(
-            edges, activities, table, floor, features, settings, oldest, has_seasons(waits.day), half_life
+            edges,
+            activities,
+            table,
+            floor,
+            features,
+            settings,
+            oldest,
+            has_seasons(waits.day),
+            half_life,
         )
         origin = float(np.quantile(waits.endings, 0.8, method="lower"))
         earlier, later = waits.until(origin), waits.moments(4000, rng, origin)
         histories, early_table = Histories(features.encode(log), waits), table_of(earlier)
-        ran = np.flatnonzero(np.add.reduceat(earlier.gap * (earlier.day + earlier.left > waits.entry), histories.first))
+        ran = np.flatnonzero(
+            np.add.reduceat(
+                earlier.gap * (earlier.day + earlier.left > waits.entry), histories.first
+            )
+        )
         if min(len(earlier.endings), len(ran)) < 50 or not len(later.rows):
             return outlook
         fold = rng.integers(6, size=len(histories.first))
         fold[rng.permutation(ran)] = np.arange(len(ran)) % 6
-        trainers = [Trainer(outlook.network().to(best_device()), settings) for _ in range(settings.members)]
+        trainers = [
+            Trainer(outlook.network().to(best_device()), settings) for _ in range(settings.members)
+        ]
 
         def train(known: Waits, table: NDArray[np.float32]) -> list[HazardNetwork]:
             lesson = Lesson(histories, known, groups, edges, table, max(half_life, span / 12))
@@ -102,8 +131,11 @@ def learn(log: pd.DataFrame, waits: Waits, attributes: list[str], seed: int) -> 
 
         factors = histories.factors(train(earlier, early_table), later)
         baseline, floor = (
-            look_up(t, groups, edges, later) for t in (early_table, hazard_floor(earlier, groups, edges))
+            look_up(t, groups, edges, later)
+            for t in (early_table, hazard_floor(earlier, groups, edges))
         )
-        trust, stretch, loss = calibrate(waits, later, edges, Opinions(baseline, factors, floor), rng)
+        trust, stretch, loss = calibrate(
+            waits, later, edges, Opinions(baseline, factors, floor), rng
+        )
         networks = [weights_of(network) for network in train(waits, table)] if trust else []
     return replace(outlook, networks=networks, trust=trust, stretch=stretch, relative_loss=loss)

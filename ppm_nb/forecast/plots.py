@@ -28,13 +28,29 @@ def plot_forecast(
         table = table.sort_values("remaining_days")
     table = table.iloc[np.linspace(0, len(table) - 1, min(most, len(table))).round().astype(int)]
     ax, rows = axes(ax, (7, 1.3 + 0.2 * len(table))), np.arange(len(table))
-    ax.hlines(rows, table.remaining_low, table.remaining_high, color=PALETTE[5], linewidth=4, label="Interval")
+    ax.hlines(
+        rows,
+        table.remaining_low,
+        table.remaining_high,
+        color=PALETTE[5],
+        linewidth=4,
+        label="Interval",
+    )
     ax.plot(table.remaining_days, rows, "o", color=PALETTE[0], markersize=5, label="Median")
     labels = [plain(case) for case in table.case]
     if "p_late" in table:
-        ax.plot(table.days_to_deadline, rows, "|", color=PALETTE[1], markersize=11, markeredgewidth=2, label="Deadline")
+        ax.plot(
+            table.days_to_deadline,
+            rows,
+            "|",
+            color=PALETTE[1],
+            markersize=11,
+            markeredgewidth=2,
+            label="Deadline",
+        )
         labels = [
-            label if np.isnan(p) else f"{label} ({p:.0%} late)" for label, p in zip(labels, table.p_late, strict=True)
+            label if np.isnan(p) else f"{label} ({p:.0%} late)"
+            for label, p in zip(labels, table.p_late, strict=True)
         ]
     ax.set_yticks(rows, labels, fontsize=8)
     ax.set(xlabel="Days from now", ylim=(-0.8, len(table) - 0.2))
@@ -50,7 +66,11 @@ def plot_backtest(
     ax, errors = axes(ax), result.by_date().mae.unstack()[["forecaster", "baseline"]]
     errors.index = pd.Index([f"{date:%Y-%m-%d}" for date in errors.index])
     errors.plot.bar(
-        ax=ax, rot=0, color=list(PALETTE), xlabel="Date of the forecast", ylabel="Mean absolute error (days)"
+        ax=ax,
+        rot=0,
+        color=list(PALETTE),
+        xlabel="Date of the forecast",
+        ylabel="Mean absolute error (days)",
     )
     ax.legend(
         ["Forecaster", "Median by last activity, less the idle time"],
@@ -71,6 +91,8 @@ def plot_calibration(
     ax.plot([0, 1], [0, 1], "--", color=PALETTE[7])
     ax.plot(bands.p_late, bands.late, "o-", color=PALETTE[0])
     for p_late, late, cases in bands.to_numpy():
-        ax.annotate(f"{cases:,.0f} cases", (p_late, late), (5, -11), textcoords="offset points", fontsize=8)
+        ax.annotate(
+            f"{cases:,.0f} cases", (p_late, late), (5, -11), textcoords="offset points", fontsize=8
+        )
     ax.set(xlabel="Forecast chance of being late", ylabel="Share that were late")
     return ax

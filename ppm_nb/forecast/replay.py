@@ -17,8 +17,8 @@ from .curves import pinball
 from .deadlines import Deadline
 from .forecaster import Forecaster
 from ..logs.finished import ensure_marked, mark_finished
-from ..logs.read import LogSource
-from ..logs.table import ENDS, TIME, Moment, case_bounds, cut_log, event_days, moment_days
+from ..reading.read import LogSource
+from ..reading.table import ENDS, TIME, Moment, case_bounds, cut_log, event_days, moment_days
 from ..remaining.targets import days_to_end, fit_medians, scored_prefixes
 
 # %% auto #0
@@ -26,13 +26,23 @@ __all__ = ['Backtest', 'backtest']
 
 # %% ../../nbs/forecast/replay.ipynb #377f2d1f
 def _replay(
-    log: pd.DataFrame, forecaster: Forecaster, date: Moment, deadline: Deadline, typical: float, level: float
+    log: pd.DataFrame,
+    forecaster: Forecaster,
+    date: Moment,
+    deadline: Deadline,
+    typical: float,
+    level: float,
 ) -> pd.DataFrame:
     known, moment = cut_log(log, date)
     last = case_bounds(known)[1:] - 1
-    is_open, horizon = ~known[ENDS].to_numpy()[last], event_days(log).max() - moment_days(moment, log)
+    is_open, horizon = (
+        ~known[ENDS].to_numpy()[last],
+        event_days(log).max() - moment_days(moment, log),
+    )
     if not is_open.any() or horizon <= 0:
-        warn(f"{moment:%Y-%m-%d} is left out of the backtest: no case was open then, or nothing has happened since.")
+        warn(
+            f"{moment:%Y-%m-%d} is left out of the backtest: no case was open then, or nothing has happened since."
+        )
         return pd.DataFrame()
     window, rows = min(typical, horizon), known.index[last[is_open]]
     fresh = replace(forecaster, end_activities=None).fit(known, moment)
@@ -62,12 +72,20 @@ def _score(cases: pd.DataFrame, level: float) -> pd.DataFrame:
     rows = {}
     for name, quantiles, p_late, total in (
         ("forecaster", ours, due.p_late, cases.p_done_by.sum()),
-        ("baseline", [baseline] * 3, due.baseline_days > due.days_to_deadline, (baseline <= cases.window_days).sum()),
+        (
+            "baseline",
+            [baseline] * 3,
+            due.baseline_days > due.days_to_deadline,
+            (baseline <= cases.window_days).sum(),
+        ),
     ):
         levels = zip(quantiles, (0.5, (1 - level) / 2, (1 + level) / 2), strict=True)
         losses = [pinball(quantile, p, truth, horizon).mean() for quantile, p in levels]
         rows[name] = {"open_cases": len(cases), "mae": 2 * losses[0], "pinball": np.mean(losses)}
-        rows[name] |= {"brier": ((p_late - due.late.astype(float)) ** 2).mean(), "total_error": abs(total - ended)}
+        rows[name] |= {
+            "brier": ((p_late - due.late.astype(float)) ** 2).mean(),
+            "total_error": abs(total - ended),
+        }
     rows["forecaster"] |= {"coverage": inside.mean(), "width": (ours[2] - ours[1]).mean()}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
 
@@ -76,13 +94,16 @@ def _score(cases: pd.DataFrame, level: float) -> pd.DataFrame:
 class Backtest:
     """Past forecasts beside what happened."""
 
-    cases: pd.DataFrame  # Each date's forecast table, with actual_days (NaN if still open) and baseline_days
+    cases: (
+        pd.DataFrame
+    )  # Each date's forecast table, with actual_days (NaN if still open) and baseline_days
     level: float
 
     def by_date(self) -> pd.DataFrame:
         """The scores at each date."""
         return pd.concat(
-            {date: _score(cases, self.level) for date, cases in self.cases.groupby("date")}, names=["date"]
+            {date: _score(cases, self.level) for date, cases in self.cases.groupby("date")},
+            names=["date"],
         )
 
     def summary(self) -> pd.DataFrame:
@@ -93,11 +114,12 @@ class Backtest:
         """For five bands of `p_late`: its mean, the share of cases that were late, and their number."""
         due = _lateness(self.cases)
         bands = due.groupby(
-            pd.cut(due.p_late, np.linspace(0, 1, 6).round(1).tolist(), include_lowest=True), observed=True
+            pd.cut(due.p_late, np.linspace(0, 1, 6).round(1).tolist(), include_lowest=True),
+            observed=True,
         )
-        return bands.agg(p_late=("p_late", "mean"), late=("late", "mean"), cases=("late", "size")).reset_index(
-            drop=True
-        )
+        return bands.agg(
+            p_late=("p_late", "mean"), late=("late", "mean"), cases=("late", "size")
+        ).reset_index(drop=True)
 
     def __repr__(self) -> str:
         dates = ", ".join(f"{date:%Y-%m-%d}" for date in self.cases.date.unique())
@@ -107,17 +129,23 @@ class Backtest:
 def backtest(
     log: LogSource,  # An event log, marked or not
     forecaster: Forecaster | None = None,  # Its settings are used; it is not changed
-    dates: Iterable[Moment] | None = None,  # By default, when 50%, 60% and 70% of the cases had started
-    deadline: Deadline | None = None,  # For scoring `p_late`; by default, the duration that a quarter of cases exceed
+    dates: Iterable[Moment]
+    | None = None,  # By default, when 50%, 60% and 70% of the cases had started
+    deadline: Deadline
+    | None = None,  # For scoring `p_late`; by default, the duration that a quarter of cases exceed
     level: float = 0.8,  # The level of the intervals
 ) -> Backtest:
     """Forecast from past dates, and score the forecasts against what happened."""
     forecaster = forecaster or Forecaster()
     ends = forecaster.end_activities
-    marked = (ensure_marked(log) if ends is None else mark_finished(log, ends)).reset_index(drop=True)
+    marked = (ensure_marked(log) if ends is None else mark_finished(log, ends)).reset_index(
+        drop=True
+    )
     durations = scored_prefixes(marked).query("step == 1 and remaining > 0").remaining
     if dates is None:
-        dates = pd.DatetimeIndex(marked[TIME].iloc[case_bounds(marked)[:-1]].quantile([0.5, 0.6, 0.7])).unique()
+        dates = pd.DatetimeIndex(
+            marked[TIME].iloc[case_bounds(marked)[:-1]].quantile([0.5, 0.6, 0.7])
+        ).unique()
     listed = [dates] if isinstance(dates, Moment) else list(dates)
     deadline = pd.Timedelta(days=durations.quantile(0.75)) if deadline is None else deadline
     tables = [
@@ -125,5 +153,7 @@ def backtest(
         for date in tqdm(listed, "Backtest", unit="date", leave=False, disable=None)
     ]
     if not (tables := [table for table in tables if len(table)]):
-        raise PPMError("No case was open at any of the dates. Pass dates=[...] within the log's span.")
+        raise PPMError(
+            "No case was open at any of the dates. Pass dates=[...] within the log's span."
+        )
     return Backtest(pd.concat(tables, ignore_index=True), level)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..logs.table import ENDS, case_ages, case_bounds, event_days
+from ..reading.table import ENDS, case_ages, case_bounds, event_days
 from ..remaining.targets import days_to_end
 
 # %% auto #0
@@ -56,12 +56,16 @@ class Waits:
         gap = np.minimum(self.gap, room) * (ended if self.whole_cases else 1)
         return replace(self, gap=gap, left=np.minimum(self.left, room), ended=ended, now=now)
 
-    def moments(self, count: int, rng: np.random.Generator, since: float = -np.inf, until: float = np.inf) -> Moments:
+    def moments(
+        self, count: int, rng: np.random.Generator, since: float = -np.inf, until: float = np.inf
+    ) -> Moments:
         """Evenly spread moments that came to light between two days; none, if no case was open then."""
         if self.whole_cases:
             start, stop = (self.gap * (self.day + self.left <= day) for day in (since, until))
         else:
-            start, stop = (np.clip(max(day, self.entry) - self.day, 0, self.gap) for day in (since, until))
+            start, stop = (
+                np.clip(max(day, self.entry) - self.day, 0, self.gap) for day in (since, until)
+            )
         filled = np.cumsum(stop - start)
         count *= bool(filled[-1] > 0)
         marks = (np.arange(count) + 1 - rng.random(count)) / max(count, 1) * filled[-1]
@@ -75,11 +79,15 @@ def waits_of(log: pd.DataFrame, now: float) -> Waits:
     ended, running, following = ~np.isnan(left), ~log[ENDS].to_numpy(bool), np.r_[day[1:], now]
     following[bounds[1:] - 1] = now
     gap, age = np.maximum(following - day, 0) * running, case_ages(log)
-    waits = Waits(bounds, day, age, gap, np.where(ended, left, now - day), ended, now, -np.inf, False)
+    waits = Waits(
+        bounds, day, age, gap, np.where(ended, left, now - day), ended, now, -np.inf, False
+    )
     if not len(waits.endings):
         return waits
     entry = float(np.quantile(waits.endings, 0.02, method="lower"))
-    usually_open = np.median([((day <= then) & (then < day + gap)).sum() for then in np.linspace(entry, now, 9)])
+    usually_open = np.median(
+        [((day <= then) & (then < day + gap)).sum() for then in np.linspace(entry, now, 9)]
+    )
     if running[bounds[1:] - 1].sum() <= 0.05 * usually_open:
         return replace(waits, whole_cases=True, gap=gap * ended)
     return replace(waits, entry=entry if entry < np.median(waits.endings) else -np.inf)
@@ -91,10 +99,21 @@ def grid_edges(waits: Waits, rng: np.random.Generator) -> Floats:
     for since, count in ((-np.inf, 32), (float(np.quantile(waits.endings, 0.9)), 12)):
         rows = waits.moments(4000, rng, since).rows
         if waits.ended[rows].any():
-            quantiles += [np.quantile(waits.left[rows[waits.ended[rows]]], np.arange(1, count) / count, method="lower")]
+            quantiles += [
+                np.quantile(
+                    waits.left[rows[waits.ended[rows]]], np.arange(1, count) / count, method="lower"
+                )
+            ]
     found = np.sort(np.concatenate([*quantiles, [reach]]))
-    steady = np.geomspace(min(np.median(found) / 100, found[0]), reach, 14), np.linspace(0, reach, 13)[1:]
+    steady = (
+        np.geomspace(min(np.median(found) / 100, found[0]), reach, 14),
+        np.linspace(0, reach, 13)[1:],
+    )
     edges = np.unique(np.r_[found, *steady])
     edges = edges[np.r_[np.diff(edges) > 0.004 * edges[1:], True] & (edges > 0)]
     shared = found[1:][np.diff(found) <= 0.004 * found[1:]]
-    return np.unique(np.r_[0, edges, shared.round(9) * 0.995, reach * np.array([1.1, 1.25, 1.5, 2, 3, 5, 10, 30])])
+    return np.unique(
+        np.r_[
+            0, edges, shared.round(9) * 0.995, reach * np.array([1.1, 1.25, 1.5, 2, 3, 5, 10, 30])
+        ]
+    )

@@ -11,10 +11,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
+from pandas.api.types import (
+    is_bool_dtype,
+    is_datetime64_any_dtype,
+    is_numeric_dtype,
+    is_timedelta64_dtype,
+)
 
 from ..core.errors import PPMError
-from .table import ACTIVITY, TIME, attribute_columns, case_bounds, in_days
+from ..reading.table import ACTIVITY, TIME, attribute_columns, case_bounds, in_days
 
 # %% auto #0
 __all__ = ['screen_attributes']
@@ -40,7 +45,9 @@ def _sample(log: pd.DataFrame, bounds: NDArray[np.int64], n_cases: int = 3000) -
     first = np.cumsum(lengths) - lengths
     case = np.repeat(np.arange(len(chosen)), lengths)
     rows = log.take(np.arange(len(case)) + (bounds[chosen] - first)[case])
-    return _Sample(rows, case, first, first + lengths - 1, pd.factorize(rows[ACTIVITY])[0], in_days(rows[TIME]))
+    return _Sample(
+        rows, case, first, first + lengths - 1, pd.factorize(rows[ACTIVITY])[0], in_days(rows[TIME])
+    )
 
 
 def _per_case(values: pd.Series, sample: _Sample) -> pd.Series:
@@ -70,7 +77,11 @@ def _names_the_trace(values: pd.Series, name: str, sample: _Sample) -> bool:
     by_chance = _strays(np.random.default_rng(0).permutation(groups), cases, sample)
     if "variant" in name.lower():
         return strays <= 0.25 * by_chance
-    paths = pd.Series(sample.activity).groupby(sample.case).agg(tuple) if strays <= 0.05 * by_chance else pd.Series()
+    paths = (
+        pd.Series(sample.activity).groupby(sample.case).agg(tuple)
+        if strays <= 0.05 * by_chance
+        else pd.Series()
+    )
     return by_chance >= 10 and paths.nunique() >= 8 and groups.max() >= 7
 
 # %% ../../nbs/logs/attributes.ipynb #617be4bd
@@ -84,7 +95,11 @@ def _reproduces(claim: _Floats, truth: _Floats) -> bool:
         # A wide tolerance is for coarse units only, whose values are never off by more than about one step.
         if coarse and tolerance > 3.5 * np.diff(np.unique(claim)).min(initial=np.inf):
             break
-        if hits >= 0.3 and short <= (0.002 if coarse else 0.02) * hits and hits - by_chance >= 0.4 * (1 - by_chance):
+        if (
+            hits >= 0.3
+            and short <= (0.002 if coarse else 0.02) * hits
+            and hits - by_chance >= 0.4 * (1 - by_chance)
+        ):
             return bool(by_chance < 0.8 and hits * len(claim) >= 8)
     return False
 
@@ -108,7 +123,13 @@ def _as_numbers(values: pd.Series) -> _Floats | None:
         return np.asarray(values.dt.total_seconds(), dtype=float)
     if is_numeric_dtype(values):
         return None if is_bool_dtype(values) else values.to_numpy(float, na_value=np.nan)
-    if values.dropna().head(20).astype("str").str.fullmatch(r"(\d+ days?,? ?)?(\d+:\d\d:\d\d(\.\d+)?)?").all():
+    if (
+        values.dropna()
+        .head(20)
+        .astype("str")
+        .str.fullmatch(r"(\d+ days?,? ?)?(\d+:\d\d:\d\d(\.\d+)?)?")
+        .all()
+    ):
         return _as_numbers(pd.to_timedelta(values.astype("str"), errors="coerce"))
     return None
 
@@ -118,26 +139,54 @@ def _as_dates(values: pd.Series, numbers: _Floats | None, sample: _Sample) -> It
         yield in_days(values)
     elif numbers is not None:
         if 19_000_000 < (middle := np.nanmedian(numbers)) < 22_000_000:
-            digits = pd.Series(np.where(np.abs(numbers) < 1e8, numbers, np.nan)).round().astype("Int64").astype("str")
+            digits = (
+                pd.Series(np.where(np.abs(numbers) < 1e8, numbers, np.nan))
+                .round()
+                .astype("Int64")
+                .astype("str")
+            )
             yield in_days(pd.to_datetime(digits, format="%Y%m%d", errors="coerce"))
-        for per_day, origin in ((1, 0), (1, 25_569), (86_400, 0), (8.64e7, 0), (8.64e10, 0), (8.64e13, 0)):
+        for per_day, origin in (
+            (1, 0),
+            (1, 25_569),
+            (86_400, 0),
+            (8.64e7, 0),
+            (8.64e10, 0),
+            (8.64e13, 0),
+        ):
             if sample.day.min() <= middle / per_day - origin <= sample.day.max() + 3650:
                 yield numbers / per_day - origin
-    elif values.dropna().head(20).astype("str").str.match(r"\d{1,4}[-/. ]\w{1,9}[-/. ]\d{2,4}").mean() > 0.5:
+    elif (
+        values.dropna()
+        .head(20)
+        .astype("str")
+        .str.match(r"\d{1,4}[-/. ]\w{1,9}[-/. ]\d{2,4}")
+        .mean()
+        > 0.5
+    ):
         codes, texts = pd.factorize(values.astype("str"), use_na_sentinel=False)
         for dayfirst in (False, True):
-            dates = pd.to_datetime(pd.Series(texts), format="mixed", dayfirst=dayfirst, errors="coerce", utc=True)
+            dates = pd.to_datetime(
+                pd.Series(texts), format="mixed", dayfirst=dayfirst, errors="coerce", utc=True
+            )
             yield in_days(dates)[codes]
 
 # %% ../../nbs/logs/attributes.ipynb #440d9775
 def _knows_a_later_time(values: pd.Series, sample: _Sample) -> str | None:
-    early = np.flatnonzero((np.arange(len(values)) < sample.last[sample.case]) & values.notna().to_numpy())
+    early = np.flatnonzero(
+        (np.arange(len(values)) < sample.last[sample.case]) & values.notna().to_numpy()
+    )
     early = np.random.default_rng(0).permutation(early)
     rows = early[np.unique(sample.case[early], return_index=True)[1]]
     if len(rows) < 8:
         return None
     case, values, day = sample.case[rows], values.iloc[rows], sample.day
-    now, following, start, end = day[rows], day[rows + 1], day[sample.first[case]], day[sample.last[case]]
+    now, following, start, end = (
+        day[rows],
+        day[rows + 1],
+        day[sample.first[case]],
+        day[sample.last[case]],
+    )
     numbers = _as_numbers(values)
     if numbers is not None and not np.isfinite(numbers).any():
         return None
@@ -150,11 +199,17 @@ def _knows_a_later_time(values: pd.Series, sample: _Sample) -> str | None:
             claimed = np.full(len(sample.first), np.nan)
             claimed[case] = np.where(moment > now + 1e-3, moment, np.nan)
             # An appointment can be kept to the minute, but an exact hit on a time with seconds is a record.
-            exact = (np.abs(day - claimed[sample.case]) < 1.2e-5) & (np.round(day * 86_400) % 60 != 0)
+            exact = (np.abs(day - claimed[sample.case]) < 1.2e-5) & (
+                np.round(day * 86_400) % 60 != 0
+            )
             if len(np.unique(sample.case[exact])) >= 0.3 * len(rows):
                 return "holds the time of a later event of the case"
     if numbers is not None and len(np.unique(numbers)) >= 6:
-        spans = {"total duration": end - start, "remaining time": end - now, "wait to the next event": following - now}
+        spans = {
+            "total duration": end - start,
+            "remaining time": end - now,
+            "wait to the next event": following - now,
+        }
         known = np.isfinite(numbers)
         for what, truth in spans.items():
             if _reproduces(_in_unit_of(numbers[known], truth[known]), truth[known]):
@@ -171,7 +226,9 @@ def _knows_the_path(values: pd.Series, name: str, sample: _Sample) -> str | None
     first, last = sample.first[values.index], sample.last[values.index]
     if np.mean(values.to_numpy(object) == sample.rows[ACTIVITY].iloc[last].to_numpy(object)) > 0.5:
         return "names the case's last activity on its earlier rows"
-    if is_numeric_dtype(values) and _reproduces(values.to_numpy(float), (last - first + 1).astype(float)):
+    if is_numeric_dtype(values) and _reproduces(
+        values.to_numpy(float), (last - first + 1).astype(float)
+    ):
         return "counts the events of the finished case"
     return None
 
@@ -181,7 +238,10 @@ def _only_numbers(column: pd.Series, values: pd.Series, sample: _Sample, n_cases
     if present.sum() < 20 or is_datetime64_any_dtype(values) or is_timedelta64_dtype(values):
         return False
     cases = len(np.unique(sample.case[present]))
-    one_a_case = len(pd.DataFrame({"value": values, "case": sample.case}).dropna().drop_duplicates()) == cases
+    one_a_case = (
+        len(pd.DataFrame({"value": values, "case": sample.case}).dropna().drop_duplicates())
+        == cases
+    )
     count = cases if one_a_case else int(present.sum())
     unique = 0.98 if is_numeric_dtype(values) else 0.75  # Text ids often share a placeholder.
     if count < 20 or values.nunique() < unique * count:
@@ -193,11 +253,19 @@ def _only_numbers(column: pd.Series, values: pd.Series, sample: _Sample, n_cases
         return True
     numbers = values[present].astype(float).reset_index(drop=True)
     clock = sample.day[sample.first[sample.case]] if one_a_case else sample.day
-    rises = abs(numbers.rank().corr(pd.Series(clock[present]).rank())) > 0.98 if np.ptp(clock[present]) else False
-    return bool((numbers % 1 == 0).all() and (rises or numbers.max() - numbers.min() < 2 * distinct))
+    rises = (
+        abs(numbers.rank().corr(pd.Series(clock[present]).rank())) > 0.98
+        if np.ptp(clock[present])
+        else False
+    )
+    return bool(
+        (numbers % 1 == 0).all() and (rises or numbers.max() - numbers.min() < 2 * distinct)
+    )
 
 
-def _says_nothing(column: pd.Series, values: pd.Series, sample: _Sample, n_cases: int) -> str | None:
+def _says_nothing(
+    column: pd.Series, values: pd.Series, sample: _Sample, n_cases: int
+) -> str | None:
     codes = pd.factorize(values, use_na_sentinel=False)[0]
     if not codes.any() and column.nunique(dropna=False) == 1:
         return "is empty" if values.isna().all() else "has the same value on every row"
@@ -213,13 +281,17 @@ def _says_nothing(column: pd.Series, values: pd.Series, sample: _Sample, n_cases
 def screen_attributes(
     log: pd.DataFrame,  # A canonical log, marked or not
     attributes: Sequence[str] | None = None,  # Columns to use as given, with no screening
-) -> tuple[list[str], dict[str, str]]:  # The columns to learn from, and the reason for each one left out
+) -> tuple[
+    list[str], dict[str, str]
+]:  # The columns to learn from, and the reason for each one left out
     """Choose the attributes that a model may learn from."""
     columns = attribute_columns(log)
     if attributes is not None:
         wanted = [attributes] if isinstance(attributes, str) else list(dict.fromkeys(attributes))
         if unknown := [name for name in wanted if name not in columns]:
-            raise PPMError(f"attributes= names {unknown}, but the log's attributes are {columns}. Choose among those.")
+            raise PPMError(
+                f"attributes= names {unknown}, but the log's attributes are {columns}. Choose among those."
+            )
         return wanted, {}
     if log.empty:
         return columns, {}
@@ -229,7 +301,9 @@ def screen_attributes(
         column, values = log[name], sample.rows[name].reset_index(drop=True)
         if column.dtype == object or isinstance(column.dtype, pd.CategoricalDtype):
             column, values = column.astype("str"), values.astype("str")
-        reason = _knows_a_later_time(values, sample) or _says_nothing(column, values, sample, len(bounds) - 1)
+        reason = _knows_a_later_time(values, sample) or _says_nothing(
+            column, values, sample, len(bounds) - 1
+        )
         if reason := reason or _knows_the_path(values, str(name), sample):
             left_out[name] = reason
     return [name for name in columns if name not in left_out], left_out

@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..core.errors import PPMError
-from .read import read_log
+from ..reading.read import read_log
 
 # %% auto #0
 __all__ = ['ARCHIVE', 'DATASETS', 'Dataset', 'dataset_path', 'load_dataset']

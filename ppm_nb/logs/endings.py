@@ -16,7 +16,7 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype, is_string_dtype
 from ..core.errors import PPMError
 from ..core.storage import storable
 from .attributes import screen_attributes
-from .table import ACTIVITY, ENDS, case_bounds, event_days, moment_days
+from ..reading.table import ACTIVITY, ENDS, case_bounds, event_days, moment_days
 
 # %% auto #0
 __all__ = ['mark_last', 'Endings', 'fit_endings']
@@ -64,7 +64,9 @@ class _History:
 
     def _latest(self, present: NDArray[np.bool_]) -> _Rows:
         """For each event, the case's latest row so far at which something is present, or -1."""
-        latest = np.maximum.accumulate(np.where(present, np.arange(len(present), dtype=np.int32), -1))
+        latest = np.maximum.accumulate(
+            np.where(present, np.arange(len(present), dtype=np.int32), -1)
+        )
         return np.where(latest >= self.bounds[self.case], latest, -1)
 
     def values(self, kind: str, name: str) -> tuple[NDArray[Any], dict[str, int]]:
@@ -78,7 +80,9 @@ class _History:
                 values, codes = np.roll(self.activity, 1), self.codes
                 values[self.bounds[:-1]] = -1
             elif kind == "above":
-                numbers = pd.to_numeric(self.log[name], errors="coerce").to_numpy(np.float32, na_value=np.nan)
+                numbers = pd.to_numeric(self.log[name], errors="coerce").to_numpy(
+                    np.float32, na_value=np.nan
+                )
                 values = np.append(numbers, np.float32(np.nan))[self._latest(~np.isnan(numbers))]
             else:
                 found, texts = pd.factorize(self.log[name])
@@ -93,16 +97,24 @@ class _History:
         values, codes = self.values(kind, name)
         if kind == "seen":
             return values[rows]
-        return np.asarray(values[rows] > value if kind == "above" else values[rows] == codes.get(value, -2))
+        return np.asarray(
+            values[rows] > value if kind == "above" else values[rows] == codes.get(value, -2)
+        )
 
 # %% ../../nbs/logs/endings.ipynb #cae83bbe
 def _questions(history: _History, attributes: list[str]) -> list[_Question]:
     """Questions about the commonest activities and the commonest values of each attribute."""
     common = history.log[ACTIVITY].value_counts().index[:40]
-    questions: list[_Question] = [("seen", name, None) for name in common] + [("after", "", name) for name in common]
+    questions: list[_Question] = [("seen", name, None) for name in common] + [
+        ("after", "", name) for name in common
+    ]
     for name in attributes:
         column = history.log[name].iloc[:: 1 + len(history.log) // 50_000].dropna()
-        if is_bool_dtype(column) or is_string_dtype(column) or isinstance(column.dtype, pd.CategoricalDtype):
+        if (
+            is_bool_dtype(column)
+            or is_string_dtype(column)
+            or isinstance(column.dtype, pd.CategoricalDtype)
+        ):
             questions += [("is", name, str(value)) for value in column.value_counts().index[:12]]
         elif is_numeric_dtype(column) and len(column):
             cuts = np.quantile(column.to_numpy(np.float32), np.arange(1, 8) / 8, method="lower")
@@ -110,12 +122,16 @@ def _questions(history: _History, attributes: list[str]) -> list[_Question]:
     return questions
 
 # %% ../../nbs/logs/endings.ipynb #69367dab
-def _best_question(answers: NDArray[np.bool_], position: _Floats, moved: NDArray[np.bool_]) -> int | None:
+def _best_question(
+    answers: NDArray[np.bool_], position: _Floats, moved: NDArray[np.bool_]
+) -> int | None:
     """The row of `answers` that best separates the waits, if any is worth asking."""
     edges = np.unique(np.quantile(position[moved], [0.25, 0.5, 0.75, 0.9, 0.98, 1]))
     stretch = np.searchsorted(edges, position)[:, None]
     reached, columns = stretch > np.arange(len(edges)), stretch == np.arange(len(edges))
-    counts = np.hstack([columns & moved[:, None], reached + 0.5 * (columns & ~moved[:, None])]).astype(np.float32)
+    counts = np.hstack(
+        [columns & moved[:, None], reached + 0.5 * (columns & ~moved[:, None])]
+    ).astype(np.float32)
     yes, total = (answers.astype(np.float32) @ counts).astype(float), counts.sum(0, dtype=float)
 
     def likelihood(counts: _Floats) -> _Floats:
@@ -126,10 +142,14 @@ def _best_question(answers: NDArray[np.bool_], position: _Floats, moved: NDArray
     gain = likelihood(yes) + likelihood(total - yes) - likelihood(total)
     sizes = answers.sum(1)
     gain[np.minimum(sizes, len(moved) - sizes) < 15] = 0
-    return int(gain.argmax()) if gain.max() > len(edges) / 2 * np.log(len(moved)) + np.log(len(answers)) else None
+    return (
+        int(gain.argmax())
+        if gain.max() > len(edges) / 2 * np.log(len(moved)) + np.log(len(answers))
+        else None
+    )
 
 
-@storable
+@storable("_WaitGroup")
 @dataclass(frozen=True)
 class _WaitGroup:
     """Waits that are alike: their chance of a move by idle time, and a question that splits them further."""
@@ -157,7 +177,8 @@ def _grow(
     ):
         sides = (~answers[best], answers[best])
         branches = (
-            _grow(questions, answers[:, side], position[side], moved[side], hazards, depth - 1) for side in sides
+            _grow(questions, answers[:, side], position[side], moved[side], hazards, depth - 1)
+            for side in sides
         )
         return _WaitGroup(chances, questions[best], tuple(branches))
     return _WaitGroup(chances)
@@ -174,7 +195,7 @@ def _positions(days: _Floats, edges: _Floats) -> _Floats:
     return np.interp(days, edges, np.arange(_N_BINS))
 
 
-@storable
+@storable("Endings")
 @dataclass(frozen=True)
 class Endings:
     """What a log shows about when its cases stop."""
@@ -196,10 +217,15 @@ class Endings:
         position = _positions(moment_days(as_of, log) - event_days(log)[last], self.edges)
         chances = np.empty(len(last))
         by_activity = pd.Series(last).groupby(log[ACTIVITY].iloc[last].to_numpy()).indices
-        pending = [(self.groups.get(str(name), self.pooled), np.asarray(cases)) for name, cases in by_activity.items()]
+        pending = [
+            (self.groups.get(str(name), self.pooled), np.asarray(cases))
+            for name, cases in by_activity.items()
+        ]
         while pending:
             group, cases = pending.pop()
-            if group.question is None or (group.question[0] in ("is", "above") and group.question[1] not in log):
+            if group.question is None or (
+                group.question[0] in ("is", "above") and group.question[1] not in log
+            ):
                 chances[cases] = np.interp(position[cases], np.arange(_N_BINS), group.chances)
             else:
                 yes = history.answers(group.question, last[cases])
@@ -216,7 +242,11 @@ class Endings:
 
 # %% ../../nbs/logs/endings.ipynb #02fd43ab
 def _explain(
-    endings: Endings, log: pd.DataFrame, as_of: pd.Timestamp, waits: _Floats, moved: NDArray[np.bool_]
+    endings: Endings,
+    log: pd.DataFrame,
+    as_of: pd.Timestamp,
+    waits: _Floats,
+    moved: NDArray[np.bool_],
 ) -> Endings:
     """Put the inference into words, or ask where the log cannot tell."""
     p_open, stops = endings.p_open(log, as_of), log[ACTIVITY][~moved]
@@ -224,8 +254,15 @@ def _explain(
     long_wait = np.quantile(waits[moved], 0.9) if moved.any() else np.inf
     ask = "end_activities=[...] or open_cases=[...]"
     if np.sum((p_open < 0.25) & (waits[~moved] > 2 * long_wait)) < max(2, 0.01 * len(stops)):
-        shares = (stops.value_counts() / log[ACTIVITY].value_counts()).dropna().sort_values(ascending=False).head(5)
-        candidates = ", ".join(f"{name!r} (last in {share:.0%} of its events)" for name, share in shares.items())
+        shares = (
+            (stops.value_counts() / log[ACTIVITY].value_counts())
+            .dropna()
+            .sort_values(ascending=False)
+            .head(5)
+        )
+        candidates = ", ".join(
+            f"{name!r} (last in {share:.0%} of its events)" for name, share in shares.items()
+        )
         raise PPMError(
             "The log cannot tell which cases are finished: too few have been silent for much longer than a normal "
             f"wait. The likeliest end activities are {candidates}. Say which cases are finished with {ask}."
@@ -234,7 +271,9 @@ def _explain(
     shares = shares[shares.cumsum().shift(fill_value=0) < 0.98].head(6)
     where = ", ".join(f"{name!r} ({share:.0%})" for name, share in shares.items())
     doubtful = np.sum(np.abs(p_open - 0.5) < 0.3)
-    young = "The log is short for this process, so a long wait may look like an end. " * bool(finished.mean() < 0.7)
+    young = "The log is short for this process, so a long wait may look like an end. " * bool(
+        finished.mean() < 0.7
+    )
     assumption = (
         f"Inferred from how long cases stay silent: {finished.sum():,} of {len(stops):,} cases are finished and "
         f"{np.sum(~finished):,} open{f', with {doubtful:,} in doubt' if doubtful else ''}. "
@@ -255,14 +294,24 @@ def fit_endings(
     edges = np.append(0, max(waits.max(), 1e-6) * 1.001 * np.geomspace(1e-4, 1, _N_BINS - 1))
     position = _positions(waits, edges)
     pooled = _hazards(position, moved, np.zeros(_N_BINS))
-    questions, groups, rng = _questions(history, screen_attributes(log)[0]), {}, np.random.default_rng(0)
+    questions, groups, rng = (
+        _questions(history, screen_attributes(log)[0]),
+        {},
+        np.random.default_rng(0),
+    )
     for name, found in log.groupby(ACTIVITY).indices.items():
         rows = np.sort(rng.permutation(found)[:40_000])
         if len(rows) < 30:  # Too few to split.
-            groups[str(name)] = _WaitGroup(_chance_to_move(_hazards(position[rows], moved[rows], pooled)))
+            groups[str(name)] = _WaitGroup(
+                _chance_to_move(_hazards(position[rows], moved[rows], pooled))
+            )
             continue
         answers = np.array([history.answers(question, rows) for question in questions])
         useful = np.flatnonzero(answers.any(1) & ~answers.all(1))
         asked = [questions[number] for number in useful]
-        groups[str(name)] = _grow(asked, answers[useful], position[rows], moved[rows], pooled, 5 if asked else 0)
-    return _explain(Endings(edges, groups, _WaitGroup(_chance_to_move(pooled))), log, as_of, waits, moved)
+        groups[str(name)] = _grow(
+            asked, answers[useful], position[rows], moved[rows], pooled, 5 if asked else 0
+        )
+    return _explain(
+        Endings(edges, groups, _WaitGroup(_chance_to_move(pooled))), log, as_of, waits, moved
+    )

@@ -12,8 +12,8 @@ import pandas as pd
 
 from ..core.errors import PPMError, warn
 from .endings import fit_endings, mark_last
-from .read import LogSource, as_log
-from .table import ACTIVITY, CASE, ENDS, Moment, case_bounds, cut_log
+from ..reading.read import LogSource, as_log
+from ..reading.table import ACTIVITY, CASE, ENDS, Moment, case_bounds, cut_log
 
 # %% auto #0
 __all__ = ['check_activities', 'mark_finished', 'ensure_marked']
@@ -30,7 +30,9 @@ def check_activities(log: pd.DataFrame, names: Iterable[str]) -> None:
         if name not in known:
             close = get_close_matches(str(name), known, 1)
             hint = f" Did you mean {close[0]!r}?" if close else ""
-            raise PPMError(f"The log has no activity {name!r}.{hint} Its commonest activities are {known[:20]}.")
+            raise PPMError(
+                f"The log has no activity {name!r}.{hint} Its commonest activities are {known[:20]}."
+            )
 
 
 def _mark_all_but(log: pd.DataFrame, open_cases: list[str]) -> pd.DataFrame:
@@ -38,7 +40,9 @@ def _mark_all_but(log: pd.DataFrame, open_cases: list[str]) -> pd.DataFrame:
     if len(unknown := ids[~ids.isin(cases)]):
         found = f"{len(unknown)} of the {len(ids)} ids in open_cases=[...] are not in the log, such as {unknown[0]!r}."
         if len(unknown) == len(ids):
-            raise PPMError(f"{found} Write them as the log does: its first case is {cases.iloc[0]!r}.")
+            raise PPMError(
+                f"{found} Write them as the log does: its first case is {cases.iloc[0]!r}."
+            )
         warn(f"{found} Any open case that is spelt differently there will count as finished.")
     return mark_last(log, ~cases.isin(ids).to_numpy())
 
@@ -47,7 +51,8 @@ def mark_finished(
     log: LogSource,  # An event log, or whatever `read_log` takes
     end_activities: Iterable[str] | None = None,  # The activities that end a case
     open_cases: Iterable[object] | None = None,  # The ids of the cases that are open
-    as_of: Moment | None = None,  # Keep only the events up to this moment; an inference reads nothing later
+    as_of: Moment
+    | None = None,  # Keep only the events up to this moment; an inference reads nothing later
 ) -> pd.DataFrame:  # A copy of the log with the boolean column `ends_case`
     """Mark the events that end a case; when told nothing, infer them and say what was assumed."""
     log = as_log(log)
@@ -55,7 +60,9 @@ def mark_finished(
         raise PPMError("Pass either end_activities=[...] or open_cases=[...], not both.")
     if end_activities is not None:
         if not (names := _texts(end_activities)):
-            raise PPMError("end_activities=[...] is empty. Name an activity, or leave it out to have it inferred.")
+            raise PPMError(
+                "end_activities=[...] is empty. Name an activity, or leave it out to have it inferred."
+            )
         check_activities(log, names)
         return cut_log(log.assign(**{ENDS: log[ACTIVITY].isin(names)}), as_of)[0]
     if open_cases is not None:

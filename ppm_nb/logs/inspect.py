@@ -19,8 +19,8 @@ from ..core.output import printable
 from .attributes import screen_attributes
 from .endings import fit_endings
 from .finished import mark_finished
-from .read import LogSource, Reading, read_source
-from ppm_nb.logs.table import (
+from ..reading.read import LogSource, Reading, read_source
+from ppm_nb.reading.table import (
     ACTIVITY,
     CASE,
     ENDS,
@@ -51,27 +51,40 @@ _ROLES = {
 def _how_read(reading: Reading) -> Facts:
     yield "format", reading.format
     yield from (
-        (label, f'column "{reading.columns[role]}"') for role, label in _ROLES.items() if role in reading.columns
+        (label, f'column "{reading.columns[role]}"')
+        for role, label in _ROLES.items()
+        if role in reading.columns
     )
-    yield "date format", reading.time_format + (" (dates only, so calendar days count)" * dates_only(reading.log))
+    yield (
+        "date format",
+        reading.time_format + (" (dates only, so calendar days count)" * dates_only(reading.log)),
+    )
     yield "time zone", str(reading.log[TIME].dt.tz)
 
 
 def _contents(log: pd.DataFrame, rows: int) -> Facts:
     lengths = np.diff(case_bounds(log))
     yield "events", f"{len(log):,}" + (f" of {rows:,} rows" if rows > len(log) else "")
-    yield "cases", f"{len(lengths):,}, of {lengths.min():,} to {lengths.max():,} events (median {np.median(lengths):g})"
+    yield (
+        "cases",
+        f"{len(lengths):,}, of {lengths.min():,} to {lengths.max():,} events (median {np.median(lengths):g})",
+    )
     yield "activities", f"{log[ACTIVITY].nunique():,}"
     first, last = log[TIME].min(), log[TIME].max()
     yield "span", f"{first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M} ({(last - first).days:,} days)"
 
 
-def _endings(log: pd.DataFrame, end_activities: Iterable[str] | None, open_cases: Iterable[object] | None) -> Facts:
+def _endings(
+    log: pd.DataFrame, end_activities: Iterable[str] | None, open_cases: Iterable[object] | None
+) -> Facts:
     if end_activities is not None or open_cases is not None:
         log = mark_finished(log, end_activities, open_cases)
     if ENDS in log:
         last = log.iloc[case_bounds(log)[1:] - 1]
-        yield "as marked", f"{last[ENDS].sum():,} cases are finished and {(~last[ENDS]).sum():,} open"
+        yield (
+            "as marked",
+            f"{last[ENDS].sum():,} cases are finished and {(~last[ENDS]).sum():,} open",
+        )
         ends = tuple(last[ACTIVITY][last[ENDS]].value_counts().index[:10])
     else:
         try:
@@ -86,9 +99,22 @@ def _endings(log: pd.DataFrame, end_activities: Iterable[str] | None, open_cases
 
 def _attributes(log: pd.DataFrame) -> Facts:
     used, left_out = screen_attributes(log)
-    kinds = {"b": "flags", "i": "numbers", "u": "numbers", "f": "numbers", "M": "times", "m": "durations"}
-    groups = pd.Series(used).groupby([kinds.get(log[name].dtype.kind, "categories") for name in used]) if used else ()
-    yield from ((f"used as {kind}", ", ".join(f'"{name}"' for name in names)) for kind, names in groups)
+    kinds = {
+        "b": "flags",
+        "i": "numbers",
+        "u": "numbers",
+        "f": "numbers",
+        "M": "times",
+        "m": "durations",
+    }
+    groups = (
+        pd.Series(used).groupby([kinds.get(log[name].dtype.kind, "categories") for name in used])
+        if used
+        else ()
+    )
+    yield from (
+        (f"used as {kind}", ", ".join(f'"{name}"' for name in names)) for kind, names in groups
+    )
     yield from (("left out", f'"{name}" {reason}') for name, reason in left_out.items())
 
 # %% ../../nbs/logs/inspect.ipynb #f42de3e3
@@ -111,7 +137,9 @@ def _doubts(log: pd.DataFrame) -> Iterator[str]:
     if len(twins := names[names.str.lower().duplicated()]):
         yield f'Activities that differ from another only in letter case: {len(twins):,}, such as "{twins.iloc[0]}".'
     for name in attribute_columns(log):
-        values = pd.Series(log[name].dropna().unique() if log[name].dtype == "str" else [], dtype="str")
+        values = pd.Series(
+            log[name].dropna().unique() if log[name].dtype == "str" else [], dtype="str"
+        )
         if 0 < len(odd := values[~values.str.fullmatch(r"[-+]?[\d.,]+")]) <= 0.1 * len(values):
             yield f'Column "{name}" holds mostly numbers, but counts as categories because of "{odd.iloc[0]}".'
     counts = np.histogram(day, 20)[0]
@@ -134,14 +162,17 @@ class Inspection:
             lines += ["", str(section)]
             for item, value in zip(facts["item"], facts["value"], strict=True):
                 indents = {"initial_indent": f"  {item:<20}", "subsequent_indent": " " * 22}
-                lines.append(textwrap.fill(printable(value), 110, break_on_hyphens=False, **indents))  # type: ignore[arg-type]
+                lines.append(
+                    textwrap.fill(printable(value), 110, break_on_hyphens=False, **indents)
+                )  # type: ignore[arg-type]
         return "\n".join(lines[1:])
 
 
 def inspect_log(
     source: LogSource,  # An event log, or whatever `read_log` takes
     end_activities: Iterable[str] | None = None,  # The activities that end a case
-    open_cases: Iterable[object] | None = None,  # The ids of the cases that are open at the log's end
+    open_cases: Iterable[object]
+    | None = None,  # The ids of the cases that are open at the log's end
     **options: Any,  # Those of `read_log`
 ) -> Inspection:
     """Report how a log is read, what it holds, and what looks wrong."""
@@ -158,6 +189,8 @@ def inspect_log(
         *(str(warning.message) for warning in caught if issubclass(warning.category, PPMWarning)),
         *_doubts(log),
     ]
-    sections["What looks wrong"] = [("check", problem) for problem in problems] or [("nothing", "No fault was found.")]
+    sections["What looks wrong"] = [("check", problem) for problem in problems] or [
+        ("nothing", "No fault was found.")
+    ]
     rows = [(section, *fact) for section, facts in sections.items() for fact in facts]
     return Inspection(pd.DataFrame(rows, columns=["section", "item", "value"]))

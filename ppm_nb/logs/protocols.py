@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..core.errors import PPMError
 from .datasets import load_dataset
 from .split import split_log
-from .table import ACTIVITY, CASE, ENDS, TIME
+from ..reading.table import ACTIVITY, CASE, ENDS, TIME
 
 # %% auto #0
 __all__ = ['Split', 'protocol_split']
@@ -29,11 +29,16 @@ def _split_riess(log: pd.DataFrame, name: str) -> tuple[pd.DataFrame, pd.DataFra
     if name == "sepsis":
         log = log[log[CASE] != "NA"]
     elif name == "traffic_fines":
-        log = _before(log[log.groupby(CASE)[ACTIVITY].transform("last") != "Send Fine"], "Send for Credit Collection")
+        log = _before(
+            log[log.groupby(CASE)[ACTIVITY].transform("last") != "Send Fine"],
+            "Send for Credit Collection",
+        )
     elif name == "hospital_billing":
         ended = log[ACTIVITY].isin(["BILLED", "DELETE", "FIN"]).groupby(log[CASE]).transform("any")
         log = _before(log[ended], "REOPEN")
-    train, test = (part.groupby(CASE).head(_EVENTS_KEPT.get(name, len(part))) for part in split_log(log, 0.6))
+    train, test = (
+        part.groupby(CASE).head(_EVENTS_KEPT.get(name, len(part))) for part in split_log(log, 0.6)
+    )
     return train, test
 
 # %% ../../nbs/logs/protocols.ipynb #4b2f4d17
@@ -48,9 +53,16 @@ _FIRST_SCORED = {"riess2021": 1, "pgtnet": 2}
 
 
 def _apply(log: pd.DataFrame, name: str, protocol: str) -> Split:
-    log = log.drop(columns=[column for column in log.columns if column.startswith("Variant") or column == "isClosed"])
+    log = log.drop(
+        columns=[
+            column for column in log.columns if column.startswith("Variant") or column == "isClosed"
+        ]
+    )
     parts = _split_riess(log, name) if protocol == "riess2021" else _split_pgtnet(log)
-    train, test = (part.assign(**{ENDS: ~part[CASE].duplicated(keep="last")}).reset_index(drop=True) for part in parts)
+    train, test = (
+        part.assign(**{ENDS: ~part[CASE].duplicated(keep="last")}).reset_index(drop=True)
+        for part in parts
+    )
     scored = (test.groupby(CASE).cumcount() + 1 >= _FIRST_SCORED[protocol]) & ~test[ENDS]
     return train, test, scored.to_numpy()
 

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..core.errors import PPMError
-from .table import ACTIVITY, CASE, TIME
+from ..reading.table import ACTIVITY, CASE, TIME
 
 # %% auto #0
 __all__ = ['TRUE_WAITS', 'Mode', 'simulate_log']
@@ -47,7 +47,9 @@ TRUE_WAITS: dict[tuple[str, str], tuple[Mode, ...]] = {
 }
 
 # %% ../../nbs/logs/simulate.ipynb #840788b1
-def _draw_waits(modes: tuple[Mode, ...], size: int, rng: np.random.Generator) -> NDArray[np.float64]:
+def _draw_waits(
+    modes: tuple[Mode, ...], size: int, rng: np.random.Generator
+) -> NDArray[np.float64]:
     """Draw `size` waits from a mixture of modes."""
     chosen = rng.choice(len(modes), size, p=[mode.weight for mode in modes])
     waits = np.empty(size)
@@ -61,7 +63,9 @@ def _draw_attributes(n_cases: int, rng: np.random.Generator) -> pd.DataFrame:
     """Draw a row of attributes for each case."""
 
     def choose(shares: dict[str, float]) -> pd.api.extensions.ExtensionArray:
-        return pd.array(list(shares), dtype="str").take(rng.choice(len(shares), n_cases, p=list(shares.values())))
+        return pd.array(list(shares), dtype="str").take(
+            rng.choice(len(shares), n_cases, p=list(shares.values()))
+        )
 
     return pd.DataFrame(
         {

@@ -8,8 +8,8 @@ from __future__ import annotations
 import pandas as pd
 
 from ..core.errors import PPMError
-from .read import LogSource, as_log
-from .table import CASE, TIME
+from ..reading.read import LogSource, as_log
+from ..reading.table import CASE, TIME
 
 # %% auto #0
 __all__ = ['split_log']
@@ -31,5 +31,7 @@ def split_log(
     train, test = events[by_case.transform("max") < cut], events[by_case.transform("min") >= cut]
     if train.empty or test.empty:
         lacking, change = ("ends before", "larger") if train.empty else ("starts after", "smaller")
-        raise PPMError(f"No case {lacking} the cut at {cut:%Y-%m-%d %H:%M}. Try a {change} train_share=.")
+        raise PPMError(
+            f"No case {lacking} the cut at {cut:%Y-%m-%d %H:%M}. Try a {change} train_share=."
+        )
     return train.reset_index(drop=True), test.reset_index(drop=True)

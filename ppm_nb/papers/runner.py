@@ -19,10 +19,10 @@ from scipy import stats
 from ..core.errors import PPMError
 from ..core.files import atomic_path, check_writable
 from ..logs.finished import ensure_marked
-from ..logs.read import LogSource
 from ..logs.split import split_log
-from ..logs.table import case_bounds
 from .runs import Grid, make_folder, measures, run_grid
+from ..reading.read import LogSource
+from ..reading.table import case_bounds
 from ..remaining.benchmark import Benchmark, load_benchmark
 from ..remaining.losses import LOSSES, LossFunction, TemporalLoss
 
@@ -30,26 +30,35 @@ from ..remaining.losses import LOSSES, LossFunction, TemporalLoss
 __all__ = ['compare_losses', 'loss_table', 'reproduce']
 
 # %% ../../nbs/papers/runner.ipynb #c4905024
-def _named(losses: Sequence[str | LossFunction] | Mapping[str, str | LossFunction]) -> dict[str, str | LossFunction]:
+def _named(
+    losses: Sequence[str | LossFunction] | Mapping[str, str | LossFunction],
+) -> dict[str, str | LossFunction]:
     if isinstance(losses, Mapping):
         return dict(losses)
     listed = [losses] if isinstance(losses, str) or callable(losses) else losses
     named = {
-        str(loss) if isinstance(loss, str | TemporalLoss) else getattr(loss, "__name__", "custom"): loss
+        str(loss)
+        if isinstance(loss, str | TemporalLoss)
+        else getattr(loss, "__name__", "custom"): loss
         for loss in listed
     }
     if len(named) < len(listed):
-        raise PPMError('Two losses have the same name. Name them yourself: losses={"first": ..., "second": ...}.')
+        raise PPMError(
+            'Two losses have the same name. Name them yourself: losses={"first": ..., "second": ...}.'
+        )
     return named
 
 
 def compare_losses(
     log: LogSource | Benchmark,  # A log, which is split by time; or a benchmark, with its own split
-    losses: Sequence[str | LossFunction] | Mapping[str, str | LossFunction] = LOSSES,  # Names or functions
+    losses: Sequence[str | LossFunction]
+    | Mapping[str, str | LossFunction] = LOSSES,  # Names or functions
     cells: int | Sequence[int] = 200,  # The sizes of network to try
     replications: int = 3,  # Runs of each loss and size, with seeds from `seed` up
     seed: int = 0,  # Repeats the experiment
-    folder: str | os.PathLike[str] | None = None,  # Store each run here as it ends, and resume from what is there
+    folder: str
+    | os.PathLike[str]
+    | None = None,  # Store each run here as it ends, and resume from what is there
     jobs: int | None = None,  # Local processes; by default one per core
     cluster: str | None = None,  # The address of a Dask scheduler, to run there instead
     **settings: Any,  # Changes to the paper's network, such as `max_epochs=20`
@@ -73,7 +82,15 @@ def loss_table(
     margin = groups.sem() * stats.t.ppf(0.975, count - 1)
     testable = len(count) > 1 and count.min() > 1
     p_value = stats.f_oneway(*(values for _, values in groups)).pvalue if testable else np.nan
-    table = pd.DataFrame({"runs": count, "mean": mean, "low": mean - margin, "high": mean + margin, "p_value": p_value})
+    table = pd.DataFrame(
+        {
+            "runs": count,
+            "mean": mean,
+            "low": mean - margin,
+            "high": mean + margin,
+            "p_value": p_value,
+        }
+    )
     return table.sort_values("mean")
 
 # %% ../../nbs/papers/runner.ipynb #8b183189
@@ -91,22 +108,36 @@ def _read_settings(path: Path) -> tuple[list[str], Grid, Path, Path]:
     try:
         parser.read(path, encoding="utf-8-sig")
         section = dict(parser["riess2021"])
-        logs, losses, cells = listed("logs"), listed("losses"), [int(size) for size in listed("cells")]
+        logs, losses, cells = (
+            listed("logs"),
+            listed("losses"),
+            [int(size) for size in listed("cells")],
+        )
         replications, seed = int(section.pop("replications")), int(section.pop("seed", "0"))
-        runs, results = section.pop("runs", "runs/riess2021"), section.pop("results", "riess2021.csv")
+        runs, results = (
+            section.pop("runs", "runs/riess2021"),
+            section.pop("results", "riess2021.csv"),
+        )
         settings = {key: json.loads(value.lower()) for key, value in section.items()}
     except KeyError as error:
         raise PPMError(
             f"{path} lacks {error}. Its [riess2021] section needs logs, losses, cells and replications."
         ) from error
     except json.JSONDecodeError as error:
-        raise PPMError(f"{path} sets the network with {error.doc!r}. Write a number, true or false.") from error
+        raise PPMError(
+            f"{path} sets the network with {error.doc!r}. Write a number, true or false."
+        ) from error
     except (configparser.Error, ValueError) as error:
         raise PPMError(f"Cannot read the settings in {path}: {error}") from error
     if not logs:
         raise PPMError(f"{path} names no logs. List at least one, as in: logs = helpdesk")
     grid = Grid(_named(losses), cells, replications, seed, settings)
-    return logs, grid, path.parent / Path(runs).expanduser(), path.parent / Path(results).expanduser()
+    return (
+        logs,
+        grid,
+        path.parent / Path(runs).expanduser(),
+        path.parent / Path(results).expanduser(),
+    )
 
 
 def _statistics(benchmark: Benchmark) -> dict[str, float]:
@@ -131,9 +162,15 @@ def reproduce(
     baselines = [
         {"log": name, "baseline": baseline, **measures(scores)}
         for name, benchmark in benchmarks.items()
-        for baseline, scores in benchmark.evaluate(pd.Series(0.0, benchmark.test.index)).baselines.items()
+        for baseline, scores in benchmark.evaluate(
+            pd.Series(0.0, benchmark.test.index)
+        ).baselines.items()
     ]
-    for suffix, table in (("", runs), ("_logs", pd.DataFrame(logs)), ("_baselines", pd.DataFrame(baselines))):
+    for suffix, table in (
+        ("", runs),
+        ("_logs", pd.DataFrame(logs)),
+        ("_baselines", pd.DataFrame(baselines)),
+    ):
         with atomic_path(results.with_stem(results.stem + suffix)) as scratch:
             table.to_csv(scratch, index=False)
     return runs

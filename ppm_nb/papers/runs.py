@@ -22,11 +22,11 @@ import ppm_nb
 from ..core.errors import PPMError
 from ..core.files import atomic_path
 from ..core.parallel import run_all
+from ..neural.training import best_device
 from ..remaining.benchmark import Benchmark
 from ..remaining.evaluation import Scores
 from ..remaining.losses import LossFunction
 from ..remaining.model import RemainingTimeLSTM
-from ..remaining.training import best_device
 
 # %% auto #0
 __all__ = ['measures', 'Grid', 'run_grid', 'make_folder']
@@ -36,7 +36,9 @@ def _loss_identity(loss: str | LossFunction) -> str:
     if isinstance(loss, str):
         return loss
     step, length = torch.triu_indices(200, 200) + 1
-    prediction, target = torch.exp(14 * torch.rand(2, len(step), generator=torch.Generator().manual_seed(0)) - 7)
+    prediction, target = torch.exp(
+        14 * torch.rand(2, len(step), generator=torch.Generator().manual_seed(0)) - 7
+    )
     values = (
         loss(prediction[rows], target[rows], step[rows].float(), length[rows].float())
         for rows in (length < 9, length > 0)
@@ -48,15 +50,21 @@ def _data_identity(benchmark: Benchmark) -> str:
     digest = hashlib.sha256(benchmark.scored.tobytes())
     for log in (benchmark.train, benchmark.test):
         digest.update(
-            f"{log.dtypes.to_dict()}".encode() + pd.util.hash_pandas_object(log, index=False).to_numpy().tobytes()
+            f"{log.dtypes.to_dict()}".encode()
+            + pd.util.hash_pandas_object(log, index=False).to_numpy().tobytes()
         )
     return digest.hexdigest()
 
 # %% ../../nbs/papers/runs.ipynb #dcf1631b
 def measures(scores: Scores) -> dict[str, float]:
     """The scores as one flat row, with the error at each of the first ten prefixes."""
-    row = {name: getattr(scores, name) for name in ("mae", "earliness", "mae_per_prefix", "consistency")}
-    return row | {f"mae_prefix_{step}": float(mae) for step, mae in scores.by_prefix["mae"].loc[:10].items()}
+    row = {
+        name: getattr(scores, name)
+        for name in ("mae", "earliness", "mae_per_prefix", "consistency")
+    }
+    return row | {
+        f"mae_prefix_{step}": float(mae) for step, mae in scores.by_prefix["mae"].loc[:10].items()
+    }
 
 
 _ONE_AT_A_TIME = threading.Lock()
@@ -72,7 +80,9 @@ def _run(number: int, model: RemainingTimeLSTM, benchmark: Benchmark) -> tuple[i
         finally:
             torch.set_num_threads(threads)
     best = model.history.sort_values("validation_loss", kind="stable").iloc[0]
-    training = {name: float(best[name]) for name in model.history.columns if name.startswith("validation")}
+    training = {
+        name: float(best[name]) for name in model.history.columns if name.startswith("validation")
+    }
     training |= {"epochs": len(model.history), "seconds": seconds}
     return number, {**training, "device": best_device().type, **measures(scores)}
 
@@ -89,14 +99,18 @@ class Grid:
 
     def __post_init__(self) -> None:
         if not (self.losses and self.cells and self.replications >= 1):
-            raise PPMError("The grid is empty. Give at least one loss, one number of cells and one replication.")
+            raise PPMError(
+                "The grid is empty. Give at least one loss, one number of cells and one replication."
+            )
         for loss, cells in product(self.losses, self.cells):
             self.model(loss, cells, 0)  # Refuses a wrong name or setting before any work is done.
 
     def model(self, loss: str, cells: int, replication: int) -> RemainingTimeLSTM:
         """The untrained network of one run."""
         try:
-            return RemainingTimeLSTM.paper(self.losses[loss], cells, self.seed + replication, **self.settings)
+            return RemainingTimeLSTM.paper(
+                self.losses[loss], cells, self.seed + replication, **self.settings
+            )
         except TypeError as error:
             known = ", ".join(asdict(RemainingTimeLSTM().settings))
             raise PPMError(
@@ -105,7 +119,10 @@ class Grid:
 
 # %% ../../nbs/papers/runs.ipynb #9887a9cf
 def _file(folder: Path, identity: dict[str, Any]) -> Path:
-    return folder / f"{hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:24]}.json"
+    return (
+        folder
+        / f"{hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:24]}.json"
+    )
 
 
 def _stored(file: Path) -> dict[str, Any] | None:
@@ -126,9 +143,19 @@ def run_grid(
     data = {name: _data_identity(benchmark) for name, benchmark in benchmarks.items()}
     losses = {name: _loss_identity(loss) for name, loss in grid.losses.items()}
     rows, identities, tasks = [], [], []
-    for replication, log, cells, loss in product(range(grid.replications), benchmarks, grid.cells, grid.losses):
+    for replication, log, cells, loss in product(
+        range(grid.replications), benchmarks, grid.cells, grid.losses
+    ):
         model = grid.model(loss, cells, replication)
-        rows.append({"log": log, "loss": loss, "cells": cells, "replication": replication, "seed": model.seed})
+        rows.append(
+            {
+                "log": log,
+                "loss": loss,
+                "cells": cells,
+                "replication": replication,
+                "seed": model.seed,
+            }
+        )
         identity = {"data": data[log], "computes": losses[loss], "version": ppm_nb.__version__}
         identities.append(rows[-1] | identity | asdict(model.settings))
         if folder and (result := _stored(_file(folder, identities[-1]))):
@@ -142,8 +169,13 @@ def run_grid(
         rows[number] |= result
         if folder:
             with atomic_path(_file(folder, identities[number])) as scratch:
-                scratch.write_text(json.dumps({"settings": identities[number], "result": result}, indent=1), "utf-8")
-    return pd.DataFrame(rows).sort_values(["log", "loss", "cells", "replication"], ignore_index=True)
+                scratch.write_text(
+                    json.dumps({"settings": identities[number], "result": result}, indent=1),
+                    "utf-8",
+                )
+    return pd.DataFrame(rows).sort_values(
+        ["log", "loss", "cells", "replication"], ignore_index=True
+    )
 
 
 def make_folder(folder: Path) -> None:

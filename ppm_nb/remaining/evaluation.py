@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from ..core.errors import PPMError
 from ..logs.finished import ensure_marked
-from ..logs.read import LogSource, as_log
-from ..logs.table import ACTIVITY, CASE, case_bounds
+from ..reading.read import LogSource, as_log
+from ..reading.table import ACTIVITY, CASE, case_bounds
 from .targets import fit_medians, scored_prefixes
 
 # %% auto #0
@@ -31,15 +31,22 @@ class Scores:
     earliness: float
     consistency: float
     by_prefix: pd.DataFrame  # For each prefix length: mae, and the number of cases
-    predictions: pd.DataFrame  # For each scored event, on the caller's index: case, prefix, remaining, prediction
+    predictions: (
+        pd.DataFrame
+    )  # For each scored event, on the caller's index: case, prefix, remaining, prediction
     cases: int
     skipped: int  # Cases with nothing to score: still open, or too short
     baselines: dict[str, Scores] = field(default_factory=dict)
 
     def summary(self) -> pd.DataFrame:
         """The four measures, for the model and each baseline."""
-        names, rows = ["mae", "mae_per_prefix", "earliness", "consistency"], {"model": self, **self.baselines}
-        return pd.DataFrame([[getattr(row, name) for name in names] for row in rows.values()], list(rows), names)
+        names, rows = (
+            ["mae", "mae_per_prefix", "earliness", "consistency"],
+            {"model": self, **self.baselines},
+        )
+        return pd.DataFrame(
+            [[getattr(row, name) for name in names] for row in rows.values()], list(rows), names
+        )
 
     def __repr__(self) -> str:
         return (
@@ -48,7 +55,9 @@ class Scores:
         )
 
 # %% ../../nbs/remaining/evaluation.ipynb #253184d6
-def _score(prefixes: pd.DataFrame, prediction: NDArray[np.float64] | float, total_cases: int) -> Scores:
+def _score(
+    prefixes: pd.DataFrame, prediction: NDArray[np.float64] | float, total_cases: int
+) -> Scores:
     table = prefixes.assign(prediction=prediction)
     error, case = (table.prediction - table.remaining).abs(), table.number.to_numpy()
     follows = np.r_[False, case[1:] == case[:-1]]
@@ -58,7 +67,9 @@ def _score(prefixes: pd.DataFrame, prediction: NDArray[np.float64] | float, tota
         mae_per_prefix=float(error.mean()),
         earliness=float(error[~follows].mean()),
         consistency=float(rise.groupby(case[follows]).mean().mean()) if follows.any() else 0.0,
-        by_prefix=table.assign(error=error).groupby("prefix").agg(mae=("error", "mean"), cases=("error", "size")),
+        by_prefix=table.assign(error=error)
+        .groupby("prefix")
+        .agg(mae=("error", "mean"), cases=("error", "size")),
         predictions=table.drop(columns="number"),
         cases=int((~follows).sum()),
         skipped=total_cases - int((~follows).sum()),
@@ -75,20 +86,26 @@ class Predictor(Protocol):
 def _aligned(predictions: pd.Series, index: pd.Index) -> NDArray[np.float64]:
     if isinstance(predictions, pd.Series) and not predictions.index.equals(index):
         if not (predictions.index.is_unique and index.is_unique):
-            raise PPMError("The predictions cannot be matched to the log's rows: give them the same index as the log.")
+            raise PPMError(
+                "The predictions cannot be matched to the log's rows: give them the same index as the log."
+            )
         predictions = predictions.reindex(index)
     values = pd.Series(predictions)
     if len(values) != len(index):
-        raise PPMError(f"There are {len(values):,} predictions for {len(index):,} events. Give one for each row.")
+        raise PPMError(
+            f"There are {len(values):,} predictions for {len(index):,} events. Give one for each row."
+        )
     if values.dtype.kind == "m":
         return np.asarray(values.to_numpy() / np.timedelta64(1, "D"))
     return values.to_numpy(np.float64, na_value=np.nan)
 
 # %% ../../nbs/remaining/evaluation.ipynb #ae01cf0e
 def evaluate(
-    model: Predictor | pd.Series,  # A fitted model, or a Series of predicted days on the log's index
+    model: Predictor
+    | pd.Series,  # A fitted model, or a Series of predicted days on the log's index
     test: LogSource,  # Cases that the model has not seen
-    train: LogSource | None = None,  # Where to learn the baselines; a `RemainingTimeLSTM` brings its own
+    train: LogSource
+    | None = None,  # Where to learn the baselines; a `RemainingTimeLSTM` brings its own
     scored: NDArray[np.bool_] | None = None,  # Score only these rows of `test`
 ) -> Scores:
     """Score remaining-time predictions on a log's finished cases."""
@@ -98,14 +115,18 @@ def evaluate(
     if scored is not None:
         prefixes = prefixes[np.asarray(scored)[log.index[prefixes.index]]]
     events, cases = log[[CASE, ACTIVITY]].iloc[prefixes.index], len(bounds) - 1
-    values = _aligned(model.predict(frame) if isinstance(model, Predictor) else model, frame.index)[events.index]
+    values = _aligned(model.predict(frame) if isinstance(model, Predictor) else model, frame.index)[
+        events.index
+    ]
     if (missing := ~np.isfinite(values)).any():
         raise PPMError(
             f"{missing.sum():,} scored events have no finite prediction, such as row "
             f"{frame.index[events.index[missing][0]]!r} of case {events[CASE][missing].iloc[0]!r}."
         )
     columns = {"case": events[CASE].array, "prefix": prefixes.index - bounds[prefixes.case] + 1}
-    table = pd.DataFrame(columns | {"remaining": prefixes.remaining.array, "number": prefixes.case.array})
+    table = pd.DataFrame(
+        columns | {"remaining": prefixes.remaining.array, "number": prefixes.case.array}
+    )
     table.index = frame.index[events.index]
     medians, baselines = getattr(model, "medians", None), {}
     if train is not None:

@@ -55,22 +55,32 @@ class TemporalLoss(torch.nn.Module):
     ) -> None:
         super().__init__()
         if name not in _TERMS:
-            raise PPMError(f"There is no loss named {name!r}. Choose from {', '.join(LOSSES)}, or pass a function.")
+            raise PPMError(
+                f"There is no loss named {name!r}. Choose from {', '.join(LOSSES)}, or pass a function."
+            )
         if weighting not in ("case", "prefix"):
             raise PPMError(f'weighting={weighting!r} is not known. Pass "case" or "prefix".')
         if not rate >= 0:
             raise PPMError(f"rate={rate!r} would make later errors count more. Pass 0 or more.")
         self.name, self.rate, self.additive, self.weighting = name, rate, additive, weighting
 
-    def terms(self, prediction: Tensor, target: Tensor, step: Tensor, trace_length: Tensor) -> Tensor:
+    def terms(
+        self, prediction: Tensor, target: Tensor, step: Tensor, trace_length: Tensor
+    ) -> Tensor:
         """Each prefix's own loss. Steps count from 1, and times are in days."""
         error = (prediction - target).abs()
-        term = _TERMS[self.name](error, step.to(error.dtype), trace_length.to(error.dtype), self.rate)
+        term = _TERMS[self.name](
+            error, step.to(error.dtype), trace_length.to(error.dtype), self.rate
+        )
         return term + error if self.additive and self.name.startswith("mae_") else term
 
-    def forward(self, prediction: Tensor, target: Tensor, step: Tensor, trace_length: Tensor) -> Tensor:
+    def forward(
+        self, prediction: Tensor, target: Tensor, step: Tensor, trace_length: Tensor
+    ) -> Tensor:
         """The weighted mean of the terms, without each case's last event."""
-        return weighted_mean(self.terms(prediction, target, step, trace_length), step, trace_length, self.weighting)
+        return weighted_mean(
+            self.terms(prediction, target, step, trace_length), step, trace_length, self.weighting
+        )
 
     def extra_repr(self) -> str:
         return f"{self.name!r}, rate={self.rate}, additive={self.additive}, weighting={self.weighting!r}"

@@ -18,14 +18,22 @@ from ..core.errors import PPMError
 from ..core.storage import storable
 from ..logs.attributes import screen_attributes
 from ..logs.finished import ensure_marked
-from ..logs.read import LogSource, as_log
-from ..logs.table import case_bounds
-from .features import Features, describe_attributes, fit_features
+from ..neural.features import Features, describe_attributes, fit_features
+from ..neural.network import Traces
+from ..neural.settings import Settings
+from ..neural.training import Weights, best_device, restored, seeded
+from ..reading.read import LogSource, as_log
+from ..reading.table import case_bounds
 from .losses import LossFunction, TemporalLoss
-from .network import Settings, Traces
-from .regression import Anchors, Examples, Regressor, cases_in_order, fit_anchors, train
+from ppm_nb.remaining.regression import (
+    Anchors,
+    Examples,
+    Regressor,
+    cases_in_order,
+    fit_anchors,
+    train,
+)
 from .targets import Medians, fit_medians, scored_prefixes
-from .training import Weights, best_device, restored, seeded
 
 # %% auto #0
 __all__ = ['RemainingTimeLSTM']
@@ -37,29 +45,52 @@ def _predict(model: RemainingTimeLSTM, log: pd.DataFrame) -> pd.Series:
     bounds, days = case_bounds(log), torch.zeros(len(log), device=best_device())
     traces = Traces(model.features.encode(log), bounds[:-1], np.diff(bounds), best_device())
     anchors = traces.tensor(model.anchors.lookup(log))
-    networks = [restored(partial(Regressor, model.features.sizes, model.settings), kept) for kept in model.networks]
+    networks = [
+        restored(partial(Regressor, model.features.sizes, model.settings), kept)
+        for kept in model.networks
+    ]
     with torch.no_grad():
         for batch in traces.batches(np.argsort(traces.lengths), 4096):
-            days[batch.rows] = torch.stack([network.predict(batch, anchors) for network in networks]).mean(0)
+            days[batch.rows] = torch.stack(
+                [network.predict(batch, anchors) for network in networks]
+            ).mean(0)
     return pd.Series(days.clamp(min=0).cpu().numpy(), log.index, float, "remaining_days")
 
 
 def _fit(model: RemainingTimeLSTM, log: pd.DataFrame) -> None:
     prefixes, settings = scored_prefixes(log), model.settings
     if len(cases := cases_in_order(log, prefixes, settings)) < 5:
-        raise PPMError(f"Only {len(cases)} cases have finished after two or more events. Training needs at least 5.")
+        raise PPMError(
+            f"Only {len(cases)} cases have finished after two or more events. Training needs at least 5."
+        )
     used, left_out = screen_attributes(log, model.attributes)
-    features, anchors = fit_features(log, used, calendar=not settings.plain), fit_anchors(log, prefixes, settings)
-    examples = Examples(log, prefixes, features.encode(log), anchors.lookup(log), model.loss, model.weighting)
+    features, anchors = (
+        fit_features(log, used, calendar=not settings.plain),
+        fit_anchors(log, prefixes, settings),
+    )
+    examples = Examples(
+        log, prefixes, features.encode(log), anchors.lookup(log), model.loss, model.weighting
+    )
     with seeded(model.seed) as rng:
-        networks = (Regressor(features.sizes, settings).to(best_device()) for _ in range(settings.members))
-        weights, histories = zip(*(train(examples, network, cases, settings, rng) for network in networks), strict=True)
-    model.features, model.anchors, model.left_out, model.networks = features, anchors, left_out, list(weights)
+        networks = (
+            Regressor(features.sizes, settings).to(best_device()) for _ in range(settings.members)
+        )
+        weights, histories = zip(
+            *(train(examples, network, cases, settings, rng) for network in networks), strict=True
+        )
+    model.features, model.anchors, model.left_out, model.networks = (
+        features,
+        anchors,
+        left_out,
+        list(weights),
+    )
     model.medians = fit_medians(log, prefixes)
-    model.history = pd.concat([part.assign(member=number) for number, part in enumerate(histories)], ignore_index=True)
+    model.history = pd.concat(
+        [part.assign(member=number) for number, part in enumerate(histories)], ignore_index=True
+    )
 
 # %% ../../nbs/remaining/model.ipynb #a73281ec
-@storable
+@storable("RemainingTimeLSTM")
 @dataclass(init=False, repr=False, eq=False)
 class RemainingTimeLSTM:
     """Predicts, after each event, the days until its case ends."""
@@ -78,22 +109,41 @@ class RemainingTimeLSTM:
 
     def __init__(
         self,
-        loss: str | LossFunction = "mae",  # A loss's name, a `TemporalLoss`, or a function of the same four tensors
+        loss: str
+        | LossFunction = "mae",  # A loss's name, a `TemporalLoss`, or a function of the same four tensors
         weighting: str = "case",  # Count each `"case"` equally, or each `"prefix"`
-        attributes: Sequence[str] | None = None,  # Columns to learn from; by default all that do not know the future
+        attributes: Sequence[str]
+        | None = None,  # Columns to learn from; by default all that do not know the future
         seed: int = 0,  # Repeats a result
         **settings: Any,  # Any of `Settings`, such as `cells=200` or `peephole=True`
     ) -> None:
-        TemporalLoss(loss if isinstance(loss, str) else "mae", weighting=weighting)  # Refuses unknown names.
-        self.loss, self.weighting, self.seed, self.settings = loss, weighting, seed, Settings(**settings)
-        self.attributes = attributes if attributes is None or isinstance(attributes, str) else list(attributes)
+        TemporalLoss(
+            loss if isinstance(loss, str) else "mae", weighting=weighting
+        )  # Refuses unknown names.
+        self.loss, self.weighting, self.seed, self.settings = (
+            loss,
+            weighting,
+            seed,
+            Settings(**settings),
+        )
+        self.attributes = (
+            attributes if attributes is None or isinstance(attributes, str) else list(attributes)
+        )
         self.features, self.anchors, self.medians = None, None, None
         self.left_out, self.networks, self.history = {}, [], pd.DataFrame()
 
     @classmethod
-    def paper(cls, loss: str | LossFunction = "mae", cells: int = 200, seed: int = 0, **settings: Any) -> Self:
+    def paper(
+        cls, loss: str | LossFunction = "mae", cells: int = 200, seed: int = 0, **settings: Any
+    ) -> Self:
         """The network and training of Riess 2021."""
-        recipe = {"learning_rate": 0.01, "batch_size": 2048, "max_epochs": 200, "patience": 5, "dropout": 0.2}
+        recipe = {
+            "learning_rate": 0.01,
+            "batch_size": 2048,
+            "max_epochs": 200,
+            "patience": 5,
+            "dropout": 0.2,
+        }
         recipe |= {"attribute_dropout": 0, "members": 1, "plain": True}
         return cls(loss, "case", None, seed, cells=cells, **recipe | settings)
 
@@ -110,7 +160,11 @@ class RemainingTimeLSTM:
         return days.reset_index(drop=True)
 
     def __repr__(self) -> str:
-        call = f"RemainingTimeLSTM(loss={self.loss!r}, weighting={self.weighting!r}, seed={self.seed})"
+        call = (
+            f"RemainingTimeLSTM(loss={self.loss!r}, weighting={self.weighting!r}, seed={self.seed})"
+        )
         return (
-            f"{call}\n{describe_attributes(self.features, self.left_out)}" if self.features else f"{call}, not trained"
+            f"{call}\n{describe_attributes(self.features, self.left_out)}"
+            if self.features
+            else f"{call}, not trained"
         )

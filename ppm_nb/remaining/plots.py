@@ -55,7 +55,9 @@ def plot_losses(
     ax, step = axes(ax), torch.arange(1, 11)
     for name in LOSSES:
         if name != "mse":
-            terms = TemporalLoss(name).terms(torch.zeros(10), torch.full((10,), 50.0), step, torch.tensor(10))
+            terms = TemporalLoss(name).terms(
+                torch.zeros(10), torch.full((10,), 50.0), step, torch.tensor(10)
+            )
             ax.plot(step, terms, "o-", color=LOSS_COLOURS[name], label=name)
     ax.set(xlabel="Event number t", ylabel="Loss term for an error of 50 days", xticks=step)
     ax.legend(frameon=False)

@@ -17,18 +17,26 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ..core.storage import storable
-from ..logs.table import ACTIVITY, ENDS, case_ages, case_bounds, event_days
-from .features import Encoded
+from ..neural.features import Encoded
+from ..neural.network import Batch, Encoder, Traces, head
+from ..neural.settings import Settings
+from ..neural.training import Trainer, Weights, best_device, weights_of
+from ..reading.table import ACTIVITY, ENDS, case_ages, case_bounds, event_days
 from .losses import LossFunction, TemporalLoss, weighted_mean
-from .network import Batch, Encoder, Settings, Traces, head
-from .side_tasks import CLASSES, SIDE_OUTPUTS, class_edges, second_opinion, side_answers, side_terms
-from .training import Trainer, Weights, best_device, weights_of
+from ppm_nb.remaining.side_tasks import (
+    CLASSES,
+    SIDE_OUTPUTS,
+    class_edges,
+    second_opinion,
+    side_answers,
+    side_terms,
+)
 
 # %% auto #0
 __all__ = ['Anchors', 'fit_anchors', 'Regressor', 'Examples', 'cases_in_order', 'train']
 
 # %% ../../nbs/remaining/regression.ipynb #363e9ab7
-@storable
+@storable("Anchors")
 @dataclass(frozen=True)
 class Anchors:
     """For each activity: days at age 0, the share of the age to take off, and the mean error of that."""
@@ -39,7 +47,9 @@ class Anchors:
     def lookup(self, log: pd.DataFrame) -> NDArray[np.float64]:
         """Each event's anchor and its usual error."""
         codes, names = pd.factorize(log[ACTIVITY])
-        days, share, spread = self.by_activity.reindex(names).fillna(self.otherwise).to_numpy(np.float64)[codes].T
+        days, share, spread = (
+            self.by_activity.reindex(names).fillna(self.otherwise).to_numpy(np.float64)[codes].T
+        )
         return np.stack([np.maximum(days - share * case_ages(log), 0), spread], axis=1)
 
 
@@ -56,10 +66,19 @@ def fit_anchors(log: pd.DataFrame, prefixes: pd.DataFrame, settings: Settings) -
         days = (remaining + share * age).groupby(codes).median().to_numpy()
         error = np.bincount(codes, np.abs(remaining - np.maximum(days[codes] - share * age, 0)))
         handicap = 1 + (share > 0) * (0.02 + 3 / count)
-        tables.append(np.stack([days, np.full(len(days), share), (error * handicap + spread) / (count + 1)], axis=1))
+        tables.append(
+            np.stack(
+                [days, np.full(len(days), share), (error * handicap + spread) / (count + 1)], axis=1
+            )
+        )
     best = np.array(tables)[np.array(tables)[..., 2].argmin(axis=0), np.arange(len(names))]
-    ends = pd.Index(log[ACTIVITY][log[ENDS]].unique())  # Nothing remains after an activity that only ever ended cases.
-    return Anchors(pd.DataFrame(best, names, list(otherwise)).reindex(names.union(ends), fill_value=0.0), otherwise)
+    ends = pd.Index(
+        log[ACTIVITY][log[ENDS]].unique()
+    )  # Nothing remains after an activity that only ever ended cases.
+    return Anchors(
+        pd.DataFrame(best, names, list(otherwise)).reindex(names.union(ends), fill_value=0.0),
+        otherwise,
+    )
 
 # %% ../../nbs/remaining/regression.ipynb #1e9c85b7
 class Regressor(nn.Module):
@@ -77,7 +96,9 @@ class Regressor(nn.Module):
         self.head = (
             nn.Linear(self.reads, 1)
             if settings.plain
-            else nn.Sequential(nn.Dropout(settings.dropout), head(self.reads, 2 * settings.cells, 1 + SIDE_OUTPUTS))
+            else nn.Sequential(
+                nn.Dropout(settings.dropout), head(self.reads, 2 * settings.cells, 1 + SIDE_OUTPUTS)
+            )
         )
 
     def forward(self, batch: Batch, anchors: Tensor) -> tuple[Tensor, Tensor]:
@@ -112,7 +133,10 @@ class Examples:
         truth[prefixes.index] = prefixes[["remaining", "step", "trace_length"]]
         self.truth, self.gaps = self.traces.tensor(truth), lengths.sum() > len(prefixes)
         self.answers = self.traces.tensor(side_answers(log, prefixes))
-        self.edges, self.seeks_median = self.traces.tensor(class_edges(prefixes.remaining.to_numpy())), loss == "mae"
+        self.edges, self.seeks_median = (
+            self.traces.tensor(class_edges(prefixes.remaining.to_numpy())),
+            loss == "mae",
+        )
         self.loss = TemporalLoss(loss) if isinstance(loss, str) else loss
         self.weighting = weighting
 
@@ -132,7 +156,9 @@ class Examples:
             prediction, side = network(batch, self.anchors)
             loss = self._mean(self.loss, self._scored(prediction, batch))
             if side.shape[1]:
-                terms, _, step, length = self._scored(side_terms(side, self.answers[batch.rows]), batch)
+                terms, _, step, length = self._scored(
+                    side_terms(side, self.answers[batch.rows]), batch
+                )
                 extra = weighted_mean(terms, step, length, self.weighting)
                 loss = loss + 0.3 * loss.detach().abs() * (extra - extra.detach())
             yield loss
@@ -140,24 +166,35 @@ class Examples:
     def measure(self, network: Regressor, cases: NDArray[np.int64]) -> dict[str, float]:
         """The loss, and the error in days, on the cases."""
         parts = [
-            self._scored(network.predict(batch, self.anchors), batch) for batch in self.traces.batches(cases, 4096)
+            self._scored(network.predict(batch, self.anchors), batch)
+            for batch in self.traces.batches(cases, 4096)
         ]
         scored = tuple(torch.cat(column) for column in zip(*parts, strict=True))
         error = self._mean(TemporalLoss("mae"), (scored[0].clamp(min=0), *scored[1:]))
         return {"loss": float(self._mean(self.loss, scored)), "mae": float(error)}
 
 # %% ../../nbs/remaining/regression.ipynb #c41df7d5
-def cases_in_order(log: pd.DataFrame, prefixes: pd.DataFrame, settings: Settings) -> NDArray[np.int64]:
+def cases_in_order(
+    log: pd.DataFrame, prefixes: pd.DataFrame, settings: Settings
+) -> NDArray[np.int64]:
     """The numbers of the scored cases, earliest first."""
     last, days = prefixes.drop_duplicates("case", keep="last"), event_days(log)
     start, end = days[case_bounds(log)[last.case]], days[last.index] + last.remaining.to_numpy()
-    orders, duration = [np.argsort(moments, kind="stable") for moments in (start, end)], end - start + 1e-9
-    skew = [abs(np.log(duration[order[int(0.8 * len(last)) :]].mean() / duration.mean())) for order in orders]
+    orders, duration = (
+        [np.argsort(moments, kind="stable") for moments in (start, end)],
+        end - start + 1e-9,
+    )
+    skew = [
+        abs(np.log(duration[order[int(0.8 * len(last)) :]].mean() / duration.mean()))
+        for order in orders
+    ]
     return np.asarray(last.case)[orders[0 if settings.plain else np.argmin(skew)]]
 
 # %% ../../nbs/remaining/regression.ipynb #0cf21514
 @torch.no_grad()
-def _try_second_opinion(examples: Examples, network: Regressor, held: NDArray[np.int64], loss_without: float) -> None:
+def _try_second_opinion(
+    examples: Examples, network: Regressor, held: NDArray[np.int64], loss_without: float
+) -> None:
     network.edges.copy_(examples.edges)
     network.trust.fill_(0.5)
     if examples.measure(network.eval(), held)["loss"] >= loss_without:
@@ -165,19 +202,33 @@ def _try_second_opinion(examples: Examples, network: Regressor, held: NDArray[np
 
 
 def train(
-    examples: Examples, network: Regressor, cases: NDArray[np.int64], settings: Settings, rng: np.random.Generator
+    examples: Examples,
+    network: Regressor,
+    cases: NDArray[np.int64],
+    settings: Settings,
+    rng: np.random.Generator,
 ) -> tuple[Weights, pd.DataFrame]:
     """Train on cases that are in time order. Returns the weights and the history."""
-    trainer, cut, per_case = Trainer(network, settings), int(0.8 * len(cases)), examples.traces.lengths[cases].mean()
-    count = cut if settings.plain else int(np.clip(len(cases) * per_case, 4000, 40_000) / per_case) + 1
+    trainer, cut, per_case = (
+        Trainer(network, settings),
+        int(0.8 * len(cases)),
+        examples.traces.lengths[cases].mean(),
+    )
+    count = (
+        cut if settings.plain else int(np.clip(len(cases) * per_case, 4000, 40_000) / per_case) + 1
+    )
     held = cases[cut:] if settings.plain else rng.permutation(cases[cut:])[: count // 2 + 1]
 
     def epoch(network: Regressor, pool: NDArray[np.int64] = cases[:cut]) -> Iterator[Tensor]:
-        return examples.losses(network, np.resize(rng.permutation(pool), count), settings.batch_size)
+        return examples.losses(
+            network, np.resize(rng.permutation(pool), count), settings.batch_size
+        )
 
     history = trainer.fit(epoch, partial(examples.measure, cases=held), "Training")
     if examples.seeks_median and not settings.plain:
-        _try_second_opinion(examples, cast(Regressor, trainer.average), held, history.validation_loss.min())
+        _try_second_opinion(
+            examples, cast(Regressor, trainer.average), held, history.validation_loss.min()
+        )
     for _ in range(0 if settings.plain else 1 + int(np.nanargmin(history.validation_loss)) // 2):
         trainer.epoch(partial(epoch, pool=cases))
     return weights_of(trainer.average), history

@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ..logs.table import ACTIVITY, event_days
+from ..reading.table import ACTIVITY, event_days
 
 # %% auto #0
 __all__ = ['CLASSES', 'SIDE_OUTPUTS', 'class_edges', 'side_answers', 'side_terms', 'second_opinion']
@@ -32,17 +32,25 @@ def _time_classes(days: NDArray[np.float64]) -> NDArray[np.int64]:
 
 def side_answers(log: pd.DataFrame, prefixes: pd.DataFrame) -> NDArray[np.int64]:
     """For each scored event of a log, the classes of its next activity, next wait and remaining time."""
-    rows, days, answers = prefixes.index.to_numpy(), event_days(log), np.zeros((len(log), 3), np.int64)
+    rows, days, answers = (
+        prefixes.index.to_numpy(),
+        event_days(log),
+        np.zeros((len(log), 3), np.int64),
+    )
     following = pd.factorize(log[ACTIVITY])[0][rows + 1]
     ranks = np.argsort(np.argsort(-np.bincount(following), kind="stable"))
     times = days[rows + 1] - days[rows], prefixes.remaining.to_numpy()
-    answers[rows] = np.stack([ranks[following].clip(max=CLASSES - 1), *map(_time_classes, times)], axis=1)
+    answers[rows] = np.stack(
+        [ranks[following].clip(max=CLASSES - 1), *map(_time_classes, times)], axis=1
+    )
     return answers
 
 # %% ../../nbs/remaining/side_tasks.ipynb #0e1a1bbd
 def side_terms(outputs: Tensor, answers: Tensor) -> Tensor:
     """Each event's cost, from the network's outputs and the right classes."""
-    costs = torch.nn.functional.cross_entropy(outputs.reshape(-1, CLASSES), answers.flatten(), reduction="none")
+    costs = torch.nn.functional.cross_entropy(
+        outputs.reshape(-1, CLASSES), answers.flatten(), reduction="none"
+    )
     return costs.view_as(answers).sum(1)
 
 # %% ../../nbs/remaining/side_tasks.ipynb #6d88de46

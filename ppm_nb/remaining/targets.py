@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..core.errors import PPMError
 from ..core.storage import storable
-from ..logs.table import ACTIVITY, ENDS, case_bounds, event_days
+from ..reading.table import ACTIVITY, ENDS, case_bounds, event_days
 
 # %% auto #0
 __all__ = ['days_to_end', 'scored_prefixes', 'Medians', 'fit_medians']
@@ -39,11 +39,16 @@ def scored_prefixes(log: pd.DataFrame) -> pd.DataFrame:
         )
     case = np.searchsorted(bounds, rows, side="right") - 1
     step = np.arange(len(rows)) - np.searchsorted(case, case) + 1
-    columns = {"case": case, "step": step, "trace_length": np.bincount(case)[case] + 1, "remaining": remaining[rows]}
+    columns = {
+        "case": case,
+        "step": step,
+        "trace_length": np.bincount(case)[case] + 1,
+        "remaining": remaining[rows],
+    }
     return pd.DataFrame(columns, index=rows)
 
 # %% ../../nbs/remaining/targets.ipynb #041eac59
-@storable
+@storable("Medians")
 @dataclass(frozen=True)
 class Medians:
     """The median remaining time, overall and by last activity."""
@@ -60,4 +65,7 @@ def fit_medians(log: pd.DataFrame, prefixes: pd.DataFrame) -> Medians:
     """Learn the baselines from a marked log and its scored prefixes."""
     medians = prefixes.remaining.groupby(log[ACTIVITY].array[prefixes.index]).median()
     ends = pd.Index(log[ACTIVITY][log[ENDS]].unique())
-    return Medians(float(prefixes.remaining.median()), medians.reindex(medians.index.union(ends), fill_value=0.0))
+    return Medians(
+        float(prefixes.remaining.median()),
+        medians.reindex(medians.index.union(ends), fill_value=0.0),
+    )
