@@ -6,17 +6,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..core.errors import PPMError, warn
-from .endings import fit_endings, mark_last
+from ..core.storage import storable
+from .endings import Endings, fit_endings, mark_last
 from ..reading.read import LogSource, as_log
 from ..reading.table import ACTIVITY, CASE, ENDS, Moment, case_bounds, cut_log
 
 # %% auto #0
-__all__ = ['check_activities', 'mark_finished', 'ensure_marked']
+__all__ = ['check_activities', 'EndRule', 'CaseStatus', 'rule_from_format1', 'case_status', 'mark_finished', 'ensure_marked']
 
 # %% ../../nbs/logs/finished.ipynb #9ab028a1
 def _texts(values: Iterable[object]) -> list[str]:
@@ -47,30 +51,91 @@ def _mark_all_but(log: pd.DataFrame, open_cases: list[str]) -> pd.DataFrame:
     return mark_last(log, ~cases.isin(ids).to_numpy())
 
 # %% ../../nbs/logs/finished.ipynb #3a5191f2
-def mark_finished(
-    log: LogSource,  # An event log, or whatever `read_log` takes
-    end_activities: Iterable[str] | None = None,  # The activities that end a case
-    open_cases: Iterable[object] | None = None,  # The ids of the cases that are open
-    as_of: Moment
-    | None = None,  # Keep only the events up to this moment; an inference reads nothing later
-) -> pd.DataFrame:  # A copy of the log with the boolean column `ends_case`
-    """Mark the events that end a case; when told nothing, infer them and say what was assumed."""
-    log = as_log(log)
-    if end_activities is not None and open_cases is not None:
-        raise PPMError("Pass either end_activities=[...] or open_cases=[...], not both.")
-    if end_activities is not None:
+@storable("EndRule")
+@dataclass(frozen=True)
+class EndRule:
+    """How to tell finished cases from open ones in any export of a process."""
+
+    end_activities: tuple[str, ...] = ()
+    named: bool = False
+    silence: Endings | None = None
+    assumption: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class CaseStatus:
+    """Which of a log's cases are finished at a moment."""
+
+    log: pd.DataFrame
+    as_of: pd.Timestamp
+    p_open: NDArray[np.float64]
+    rule: EndRule
+    assumption: str
+
+    @property
+    def is_open(self) -> NDArray[np.bool_]:
+        """For each case, whether it counts as open."""
+        return self.p_open >= 0.5
+
+
+def rule_from_format1(
+    rule: list[str] | Endings | None, end_activities: Iterable[str] | None
+) -> EndRule:
+    """The rule of a forecaster in a file of format 1."""
+    named = end_activities is not None
+    if isinstance(rule, Endings):
+        return EndRule(rule.end_activities, named, rule, rule.assumption)
+    ends = _texts(end_activities or ()) if rule is None else rule
+    return EndRule(tuple(ends), named)
+
+
+def case_status(
+    log: LogSource,
+    end_activities: Iterable[str] | None = None,
+    open_cases: Iterable[object] | None = None,
+    as_of: Moment | None = None,
+    rule: EndRule | None = None,
+) -> CaseStatus:
+    """Decide which cases are finished."""
+    whole = as_log(log)
+    if rule is None and end_activities is not None:
         if not (names := _texts(end_activities)):
             raise PPMError(
                 "end_activities=[...] is empty. Name an activity, or leave it out to have it inferred."
             )
-        check_activities(log, names)
-        return cut_log(log.assign(**{ENDS: log[ACTIVITY].isin(names)}), as_of)[0]
+        check_activities(whole, names)
+        rule = EndRule(tuple(names), True, None, f"Cases end with {', '.join(map(repr, names))}.")
     if open_cases is not None:
-        return cut_log(_mark_all_but(log, _texts(open_cases)), as_of)[0]
-    log, moment = cut_log(log, as_of)
-    endings = fit_endings(log, moment)
-    warn(endings.assumption)
-    return endings.mark(log, moment)
+        whole = _mark_all_but(whole, _texts(open_cases))
+    log, moment = cut_log(whole, as_of)
+    if open_cases is not None or (ENDS in log and not (rule and rule.named)):
+        ends = tuple(log[ACTIVITY][log[ENDS]].unique())
+        rule = rule or EndRule(ends if log[ACTIVITY].isin(ends).equals(log[ENDS]) else ())
+    elif rule and rule.end_activities and rule.silence is None:
+        log = log.assign(**{ENDS: log[ACTIVITY].isin(rule.end_activities)})
+    else:
+        if rule is None or rule.silence is None:
+            silence = fit_endings(log, moment)
+            warn(silence.assumption)
+            rule = EndRule(silence.end_activities, False, silence, silence.assumption)
+        assert rule.silence is not None
+        p_open = rule.silence.p_open(log, moment)
+        return CaseStatus(mark_last(log, p_open < 0.5), moment, p_open, rule, rule.assumption)
+    p_open = 1.0 - log[ENDS].to_numpy()[case_bounds(log)[1:] - 1]
+    return CaseStatus(log, moment, p_open, rule, rule.assumption)
+
+
+def mark_finished(
+    log: LogSource,  # An event log, or whatever `read_log` takes
+    end_activities: Iterable[str] | None = None,  # The activities that end a case
+    open_cases: Iterable[object] | None = None,  # The ids of the cases that are open
+    as_of: Moment | None = None,  # Keep only the events up to this moment
+) -> pd.DataFrame:  # A copy of the log with the boolean column `ends_case`
+    """Mark the events that end a case; when told nothing, infer them and say what was assumed."""
+    if end_activities is not None and open_cases is not None:
+        raise PPMError("Pass either end_activities=[...] or open_cases=[...], not both.")
+    unmarked = as_log(log).drop(columns=ENDS, errors="ignore")
+    return case_status(unmarked, end_activities, open_cases, as_of).log
 
 # %% ../../nbs/logs/finished.ipynb #18928bb5
 def ensure_marked(
