@@ -98,7 +98,6 @@ website:
             contents:
               - init.ipynb
               - cli/main.ipynb
-              - cli/commands.ipynb
               - core/errors.ipynb
               - core/files.ipynb
               - core/output.ipynb

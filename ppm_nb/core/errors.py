@@ -7,11 +7,14 @@ from __future__ import annotations
 
 import inspect
 import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from types import ModuleType
 
 # %% auto #0
-__all__ = ['PPMError', 'PPMWarning', 'warn', 'require']
+__all__ = ['PPMError', 'PPMWarning', 'warn', 'naming_flags', 'option', 'require']
 
 # %% ../../nbs/core/errors.ipynb #47975698
 class PPMError(ValueError):
@@ -28,6 +31,46 @@ def warn(message: str, category: type[PPMWarning] = PPMWarning) -> None:
     while frame is not None and frame.f_globals.get("__name__", "").startswith("ppm_nb."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+
+# %% ../../nbs/core/errors.ipynb #306ca607
+_FLAGS: ContextVar[Mapping[str, str] | None] = ContextVar("flags", default=None)
+
+
+@contextmanager
+def naming_flags(flags: Mapping[str, str]) -> Iterator[None]:
+    """Within this block, `option` spells each of these keywords as its flag."""
+    token = _FLAGS.set(flags)
+    try:
+        yield
+    finally:
+        _FLAGS.reset(token)
+
+
+def _literal(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_literal, value))}]"
+    if isinstance(value, str):
+        return f'"{value}"'
+    return "..." if value is ... else str(value)
+
+
+def _as_flag(flag: str, value: object) -> str:
+    if isinstance(value, list | tuple):
+        return " ".join(_as_flag(flag, item) for item in value)
+    if value is False:
+        return flag.replace("--", "--no-", 1)
+    return flag if value is True or value is ... else f"{flag} {_literal(value)}"
+
+
+def option(
+    keyword: str,  # The option's name in Python
+    value: object = ...,  # A value to show with it; `[...]` stands for any list
+) -> str:
+    """An option as the reader would type it: a keyword in Python, a flag on the command line."""
+    flag = (_FLAGS.get() or {}).get(keyword)
+    if flag is not None:
+        return _as_flag(flag, value)
+    return f"{keyword}=" if value is ... else f"{keyword}={_literal(value)}"
 
 # %% ../../nbs/core/errors.ipynb #e397a47d
 def require(module: str, extra: str) -> ModuleType:

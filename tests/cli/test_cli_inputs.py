@@ -1,0 +1,40 @@
+"""The flags that read a log."""
+
+import os
+
+import pytest
+
+from ppm_nb.cli.inputs import read_open_cases
+
+
+def test_a_public_log_by_name_unless_a_file_has_it(run, shared_logs):
+    assert "4,543" in run("inspect production")[1]
+    os.rename("log.csv", "production")
+    assert "4,543" not in run("inspect production")[1]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["007\r\n\r\n=1\r\n", '"007"\n =1 \n', "Case ID;Owner\n007;x\n'=1;y\n", "case\n007\n=1"],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_lists_of_open_cases(tmp_path, content, encoding):
+    (tmp_path / "open").write_bytes(content.encode(encoding))
+    assert read_open_cases(str(tmp_path / "open")) == ["007", "=1"]
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("forecast absent.csv", "absent.csv"),
+        ("forecast ~$log.xlsx", "No such file"),
+        ("forecast helpdsk", "helpdesk"),
+        ("forecast log.csv --case Ticket", '--case "Ticket"'),
+        ("forecast log.csv --end Closed", "Did you mean 'Close'"),
+        ("forecast log.csv --end Close --open-cases open.txt", "not allowed with"),
+        ("forecast log.csv --open-cases absent.txt", "absent.txt"),
+        ("forecast log.csv --timezone Mars", "--timezone"),
+    ],
+)
+def test_a_mistake_is_one_message_before_any_training(refused, command, words):
+    refused(command, words)
