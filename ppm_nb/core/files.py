@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import PPMError
+from .signals import cleanup_on_sigterm
 
 # %% auto #0
 __all__ = ['check_writable', 'atomic_path']
@@ -24,7 +25,8 @@ def check_writable(path: str | os.PathLike[str]) -> Path:
     try:
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise PPMError(
-                f"Cannot write {path}: it is a folder, a device or a read-only file. Choose another name."
+                f"Cannot write {path}: it is a folder, a device or a read-only file. "
+                "Choose another name."
             )
         tempfile.TemporaryFile(dir=target.parent).close()
     except OSError as error:
@@ -39,7 +41,10 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A scratch path to write to, which becomes `path` when the block ends without an error."""
     target = check_writable(path)
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".writing-") as folder:
+        with (
+            cleanup_on_sigterm(),
+            tempfile.TemporaryDirectory(dir=target.parent, prefix=".writing-") as folder,
+        ):
             scratch = Path(folder) / target.name
             yield scratch
             with scratch.open("rb+") as file:

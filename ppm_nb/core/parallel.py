@@ -6,23 +6,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any, TypeVar
 
 import joblib
 from tqdm.auto import tqdm
 
-from .errors import PPMError, require
+from .errors import PPMError, option, require
+from .signals import cleanup_on_sigterm
 
 # %% auto #0
 __all__ = ['run_all']
 
 # %% ../../nbs/core/parallel.ipynb #7326ce80
 _Result = TypeVar("_Result")
-_IDLE_SECONDS = (
-    5  # Idle workers then leave. With joblib's 300, they hold up a parent that is itself a worker.
-)
+# Idle workers then leave. With joblib's 300, they hold up a parent that is itself a worker.
+_IDLE_SECONDS = 5
 
 
 def _connect(cluster: str, stack: ExitStack) -> None:
@@ -32,7 +32,7 @@ def _connect(cluster: str, stack: ExitStack) -> None:
         client.wait_for_workers(1, timeout=dask.config.get("distributed.comm.timeouts.connect"))
     except (OSError, ValueError) as error:
         raise PPMError(
-            f"Found no Dask scheduler with a worker at cluster={cluster!r} ({error}). "
+            f"Found no Dask scheduler with a worker at {option('cluster', cluster)} ({error}). "
             "Start them with `dask scheduler` and `dask worker ADDRESS`, and pass that address."
         ) from error
     stack.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}))
@@ -49,11 +49,12 @@ def run_all(
     """Yield each task's result, in the order in which they end."""
     if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
         raise PPMError(
-            f"jobs={jobs!r} is not a number of processes. Pass 1 or more, or leave it out for one per core."
+            f"{option('jobs', jobs)} is not a number of processes. "
+            "Pass 1 or more, or leave it out for one per core."
         )
     if not tasks:
         return
-    with ExitStack() as stack:
+    with cleanup_on_sigterm(), ExitStack() as stack:
         if cluster is None:
             workers = min(jobs or joblib.cpu_count(), len(tasks))
             local = joblib.parallel_config(
@@ -64,4 +65,5 @@ def run_all(
             _connect(cluster, stack)
         calls = (joblib.delayed(partial(function, *task))() for task in tasks)
         results = joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls)
+        stack.enter_context(closing(results))  # Closing it early ends the workers.
         yield from tqdm(results, label, total=len(tasks), leave=False, disable=None)

@@ -27,9 +27,11 @@ def test_a_closed_pipe():
 
 
 def test_help_imports_nothing_heavy():
-    probe = "import atexit, sys; atexit.register(lambda: print({'numpy', 'pandas', 'torch'} & set(sys.modules)))"
+    probe = "import atexit, sys; atexit.register(lambda: print(*sys.modules))"
     out = subprocess.check_output([*PYTHON, f"{probe}; {MAIN}", "forecast", "--help"], text=True)
-    assert "--deadline" in out and out.endswith("set()\n")
+    assert "--deadline" in out
+    assert "ppm_nb.cli.forecast" in out.split()
+    assert not {"numpy", "pandas", "torch", "rich"} & set(out.split())
 
 
 @pytest.mark.parametrize(
