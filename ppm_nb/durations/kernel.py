@@ -8,8 +8,9 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from ..core.compiled import compiled
 
 # %% auto #0
 __all__ = ['Floats', 'Integers', 'CDF', 'SURVIVAL', 'SCALED_DENSITY', 'SCALED_SURVIVAL', 'LOG_SCALE', 'sweep', 'mean_and_std']
@@ -19,7 +20,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _series(onward: Floats, exits: Floats, fastest: float, step: float) -> Floats:
     """The terms of the uniformised series for one step; the last column is the state "ended"."""
     n = len(exits)
@@ -37,7 +38,7 @@ def _series(onward: Floats, exits: Floats, fastest: float, step: float) -> Float
     return terms
 
 # %% ../../nbs/durations/kernel.ipynb #c14146f5
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _ladder(
     terms: Floats, totals: Floats, fastest: float, slowest: float, step: float, height: int
 ) -> tuple[Floats, Floats]:
@@ -64,7 +65,7 @@ def _ladder(
     return rungs, decays
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _polynomials(terms: Floats, exits: Floats) -> Floats:
     """From each phase: the density, survival and cdf within one step, as coefficients of polynomials."""
     n = len(exits)
@@ -81,7 +82,7 @@ def _polynomials(terms: Floats, exits: Floats) -> Floats:
 CDF, SURVIVAL, SCALED_DENSITY, SCALED_SURVIVAL, LOG_SCALE = range(5)
 
 
-@njit(cache=True, error_model="numpy", fastmath={"contract"})
+@compiled(error_model="numpy", fastmath={"contract"})
 def sweep(points: Floats, onward: Floats, exits: Floats) -> Floats:
     """A row of the five columns above for each finite, ascending point. `onward` ends with a zero."""
     n, totals, fastest, slowest = len(exits), np.empty(len(exits)), 0.0, np.inf
@@ -135,7 +136,7 @@ def sweep(points: Floats, onward: Floats, exits: Floats) -> Floats:
     return out
 
 # %% ../../nbs/durations/kernel.ipynb #8f8db614
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def mean_and_std(onward: Floats, exits: Floats) -> tuple[float, float]:
     """The mean and standard deviation of the time to the end."""
     mean, variance = 0.0, 0.0

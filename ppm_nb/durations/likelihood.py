@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ..core.compiled import compiled
 from .binning import Cells
 from .kernel import CDF, SURVIVAL, Floats, Integers, mean_and_std, sweep
 from .phase_type import PhaseType
@@ -23,7 +23,7 @@ from .smooth import SHARPNESS
 __all__ = ['FLOOR', 'unpack', 'pack', 'as_phases', 'cell_chances', 'log_prior', 'slopes', 'Part', 'Draft', 'Objective']
 
 # %% ../../nbs/durations/likelihood.ipynb #f96bf7fa
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def unpack(theta: Floats, n: int) -> tuple[Floats, Floats]:
     """The onward and exit rates of a component with `n` phases."""
     onward, exits, log_rate = np.zeros(n), np.empty(n), theta[1]
@@ -50,7 +50,7 @@ def as_phases(theta: Floats, n: int, unit: float) -> PhaseType:
 FLOOR = 1e-290  # The least probability that a cell is given
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def cell_chances(
     theta: Floats,
     n: int,
@@ -92,7 +92,7 @@ def cell_chances(
     return chances
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def log_prior(theta: Floats, n: int, hyper: Floats) -> float:
     """One component's log prior density for its delay and the logarithms of its rates, up to a constant."""
     total, log_rate = -0.5 * ((theta[0] - hyper[0]) / hyper[1]) ** 2, 0.0
@@ -102,7 +102,7 @@ def log_prior(theta: Floats, n: int, hyper: Floats) -> float:
     return float(total)
 
 # %% ../../nbs/durations/likelihood.ipynb #ba22edbc
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def slopes(
     theta: Floats,
     n: int,

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numba import njit
 
+from ..core.compiled import compiled
 from .distribution import Distribution
 from .kernel import LOG_SCALE, SCALED_DENSITY, Floats, mean_and_std, sweep
 from .phase_type import PhaseType
@@ -34,7 +34,7 @@ def quadrature(n_phases: int) -> Floats:
     return np.array([(nodes + 3) / 2, weights / 2])
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def smooth_moments(
     delay: float, onward: Floats, exits: Floats, sharpness: float, rule: Floats
 ) -> tuple[float, float]:

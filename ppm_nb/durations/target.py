@@ -8,8 +8,8 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numba import njit
 
+from ..core.compiled import compiled
 from .kernel import Floats, Integers
 from .likelihood import FLOOR, Draft, Objective, cell_chances, log_prior
 from .scoring import linearise
@@ -26,7 +26,7 @@ def phase_times(thetas: Floats, n: int) -> tuple[Floats, Floats]:
     return np.exp(-logs), onward
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _shear(thetas: Floats, n: int, sign: float) -> Floats:
     sheared = thetas.copy()
     for theta in sheared:
@@ -40,7 +40,7 @@ def _shear(thetas: Floats, n: int, sign: float) -> Floats:
     return sheared
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _evaluate(
     thetas: Floats,
     n: int,
