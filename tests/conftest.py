@@ -1,9 +1,11 @@
-"""Folders of other people's files, which the project does not ship."""
+"""What the project does not ship: folders of other people's files, and a browser."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 
 def folder(variable):
@@ -20,3 +22,11 @@ def shared_logs():
 @pytest.fixture(scope="session")
 def shared_inputs():
     return folder("PPM_NB_INPUTS")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
