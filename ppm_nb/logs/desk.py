@@ -128,6 +128,8 @@ def simulate_desk(
     work_hours: Mapping[str, float] = WORK_HOURS,  # The mean work, for any of the categories
     triage_hours: float = 1,  # The mean wait for triage, in working hours
     approval_days: float = 2,  # The mean wait for approval, in working days
+    approval_hours: str | None = None,  # Approve only then: "Thu 14:00-14:01" is a weekly run
+    slow_month: tuple[str, int, float] | None = None,  # A team, a month, and its work's factor
     hold_share: float = 0.3,  # The share of tickets that are put on hold
     hold_days: float = 3,  # A hold's mean length, in working days
     close_after: float | None = 3,  # Elapsed days from Resolved to Closed; None for no Closed
@@ -161,6 +163,14 @@ def simulate_desk(
     needs_approval = tickets["Category"].isin(_NEEDS_APPROVAL) & (approval_days > 0)
     tickets["approval"] = np.where(needs_approval, triaged, np.nan)
     tickets["assigned"] = triaged + needs_approval * approval_days * day * varied()
+    if approval_hours is not None:
+        runs = WorkClock(Calendar(approval_hours), clock.zone, clock.origin)
+        released = runs.moment(runs.worked(clock.moment(tickets["assigned"])), "right")
+        tickets["assigned"] = np.where(needs_approval, clock.worked(released), tickets["assigned"])
+    if slow_month is not None:
+        slow_team, month, factor = slow_month
+        in_month = pd.to_datetime(tickets["arrived"], unit="D").dt.month == month
+        tickets.loc[in_month & (tickets["Team"] == slow_team), "work"] *= factor
     served = [_serve(queue, agents[str(team)]) for team, queue in tickets.groupby("Team")]
     log = _events(tickets.join(pd.concat(served)), clock, close_after, starts)
     exported_at = log[TIME][log[ACTIVITY] == "New"].max()

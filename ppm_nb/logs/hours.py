@@ -21,6 +21,7 @@ __all__ = ['SLOTS', 'FEWEST_EVENTS', 'CLOSED_PACE', 'weekly_counts', 'infer_cale
 SLOTS = 48  # Half-hours in a day
 FEWEST_EVENTS = 100  # Fewer could leave a night or a weekend empty by chance.
 _TIMER_SPREAD = 0.05  # A timer's middle half of gaps spans under this share of their median.
+_TIMER_LOOKBACK = 3  # Events searched for what set a timer off, since comments come between
 _JOB_SLOTS = 4  # A scheduled job has...
 _JOB_SHARE = 0.9  # ...this share of its events in that many half-hours of the day.
 _MONDAY = 4  # The first Monday, in days since 1970
@@ -32,15 +33,29 @@ def _slots_of_week(log: pd.DataFrame) -> NDArray[np.int64]:
     return seconds // (86_400 // SLOTS) % (7 * SLOTS)
 
 
+def _since_trigger(days: NDArray[np.float64], activity: NDArray[np.intp]) -> NDArray[np.float64]:
+    """Each event's days since the activity that most often comes just before its own."""
+    kinds = activity.max() + 1
+    pairs = pd.Series(activity[1:] * kinds + activity[:-1]).value_counts().index.to_numpy()
+    followers, commonest = np.unique(pairs // kinds, return_index=True)
+    trigger = np.full(kinds, -1)
+    trigger[followers] = pairs[commonest] % kinds
+    gaps = np.diff(days, prepend=0)
+    for back in range(_TIMER_LOOKBACK, 0, -1):
+        is_trigger = activity[:-back] == trigger[activity[back:]]
+        gaps[back:][is_trigger] = (days[back:] - days[:-back])[is_trigger]
+    return gaps
+
+
 def _by_people(log: pd.DataFrame, slots: NDArray[np.int64]) -> NDArray[np.bool_]:
     """Whether each event looks like someone's work."""
-    gaps = np.diff(event_days(log), prepend=0)
-    later = gaps > 1 / DAY_MINUTES
+    days = event_days(log)
+    later = np.diff(days, prepend=0) > 1 / DAY_MINUTES
     later[case_bounds(log)[:-1]] = False
     if not later.any():
         return later
     activity, names = pd.factorize(log[ACTIVITY])
-    by_activity = pd.Series(gaps[later]).groupby(activity[later])
+    by_activity = pd.Series(_since_trigger(days, activity)[later]).groupby(activity[later])
     quartiles = by_activity.quantile(np.array([0.25, 0.5, 0.75])).unstack()
     low, median, high = quartiles.reindex(range(len(names))).to_numpy().T
     automatic = high - low < _TIMER_SPREAD * median
