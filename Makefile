@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 TIMINGS := epochs commands interfaces reading reading_scale durations_speed
 
-.PHONY: demo test lab docs export wheel bench
+.PHONY: demo test lab docs site export wheel bench
 
 demo: .venv/.notebooks  ## Forecast the built-in simulated log
 	$(BIN)/ppm-nb forecast demo --deadline 45d
@@ -23,7 +23,9 @@ lab: .venv/.notebooks  ## Open the notebooks
 
 docs: .venv/.notebooks  ## Render the site into _docs/ and refresh README.md (needs Quarto and npm)
 	$(BIN)/python scripts/build_docs.py
-	$(BIN)/nbdev-readme
+
+site: docs .venv/.test  ## Check the rendered site in a browser (needs Chromium)
+	$(BIN)/python scripts/check_site.py
 
 export: .venv/.test  ## Write ppm_nb/ from the notebooks
 	$(BIN)/ruff format .

@@ -1,13 +1,14 @@
-# The site's settings. nbs/_quarto.yml includes this file, and nbs/sidebar.yml lists the pages.
+# The site's settings, which nbs/_quarto.yml includes. scripts/manual/sidebar.py orders the pages.
 format:
   html:
     theme: default  # The named themes load fonts from the web.
     css: styles.css
     toc: true
-    toc-depth: 2
+    toc-depth: 3
+    toc-location: right-body  # styles.css shows one of the two, as the window allows.
     grid:
-      sidebar-width: 280px
-      body-width: 940px
+      sidebar-width: 260px
+      body-width: 1000px
       margin-width: 220px
     code-overflow: scroll
     html-math-method:
@@ -25,4 +26,4 @@ website:
     foreground: "#ffffff"
   sidebar:
     style: docked
-    collapse-level: 2
+    collapse-level: 1

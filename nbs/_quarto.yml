@@ -4,6 +4,7 @@ project:
   resources: [assets/katex/]
 
 website:
-  llms-txt: true  # Also forces a serial render; nbdev's parallel one drops ../_quarto.yml.
+  llms-txt: true  # Also makes `nbdev-docs` render serially; in parallel it drops ../_quarto.yml.
 
+# `make docs` writes sidebar.yml.
 metadata-files: [../_quarto.yml, nbdev.yml, sidebar.yml]

@@ -23,16 +23,16 @@ def main() -> None:
         for notebook in fresh.rglob("*.ipynb"):
             nbformat.validate(nbformat.read(notebook, nbformat.NO_CONVERT))
         (fresh / "ppm_nb").mkdir()
-        shutil.copy(
-            ROOT / "ppm_nb" / "__init__.py", fresh / "ppm_nb"
-        )  # nbdev reads the version from it.
+        # nbdev reads the version from this file.
+        shutil.copy(ROOT / "ppm_nb" / "__init__.py", fresh / "ppm_nb")
         subprocess.run([Path(sys.executable).with_name("nbdev-export")], cwd=fresh, check=True)
         expected, found = modules(fresh), modules(ROOT)
     if stale := sorted(
         str(path) for path in expected | found if expected.get(path) != found.get(path)
     ):
         sys.exit(
-            f"These differ from the notebooks: {', '.join(stale)}. Run `make export`, and delete any left-over module."
+            f"These differ from the notebooks: {', '.join(stale)}. "
+            "Run `make export`, and delete any left-over module."
         )
     print(f"{len(found)} modules match their notebooks.")
 

@@ -1,6 +1,7 @@
 """Install the package with no extras, outside the checkout, and use it.
 
-With no argument, a freshly built wheel is installed. An argument is any other requirement, such as a git URL.
+With no argument, a freshly built wheel is installed. An argument is any other requirement, such as
+a git URL.
 """
 
 import subprocess
@@ -16,7 +17,8 @@ assert not any(map(importlib.util.find_spec, ["nbdev", "fastcore", "pm4py", "dis
 for name in dir(ppm):
     getattr(ppm, name)
 try:
-    ppm.compare_losses(ppm.mark_finished(ppm.simulate_log(200), ["Close"]), cluster="tcp://127.0.0.1:8786")
+    log = ppm.mark_finished(ppm.simulate_log(200), ["Close"])
+    ppm.compare_losses(log, cluster="tcp://127.0.0.1:8786")
 except ppm.PPMError as error:
     print(error)
 """
