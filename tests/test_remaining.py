@@ -1,11 +1,15 @@
 """RemainingTimeLSTM and evaluate."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 
 import ppm_nb as ppm
+from ppm_nb.neural.layers import Head
+from ppm_nb.neural.training import restored, weights_of
 from ppm_nb.reading.table import ACTIVITY, CASE, TIME
 from ppm_nb.remaining.targets import days_to_end
 
@@ -131,6 +135,53 @@ def test_a_seed_repeats_and_leaves_the_callers_random_numbers(log, model):
     assert again.equals(model.predict(log))
     assert not again.equals(other)
     assert torch.equal(state, torch.get_rng_state())
+
+
+def test_seeded_fits_in_threads_leave_each_other_alone(log, model):
+    def fit(seed):
+        torch.rand(3)
+        return ppm.RemainingTimeLSTM(seed=seed, **QUICK).fit(log).predict(log)
+
+    with ThreadPoolExecutor(3) as threads:
+        first, _, again = threads.map(fit, [0, 1, 0])
+    assert first.equals(model.predict(log))
+    assert again.equals(first)
+
+
+@pytest.mark.parametrize("weighting", ["case", "prefix"])
+def test_a_loss_trains_alike_however_it_is_spelt(log, model, weighting):
+    spellings = [
+        {"loss": "mae", "weighting": weighting},
+        {"loss": ppm.TemporalLoss("mae"), "weighting": weighting},
+        {"loss": ppm.TemporalLoss("mae", weighting=weighting)},
+        {"loss": lambda days, target, *_: (days - target).abs(), "weighting": weighting},
+    ]
+    first, *others = (
+        ppm.RemainingTimeLSTM(**spelling, **QUICK).fit(log).predict(log) for spelling in spellings
+    )
+    assert all(other.equals(first) for other in others)
+    assert first.equals(model.predict(log)) == (weighting == "case")
+
+
+def test_two_weightings_must_agree():
+    assert ppm.RemainingTimeLSTM.paper(ppm.TemporalLoss(weighting="prefix")).weighting == "prefix"
+    with pytest.raises(ppm.PPMError, match="differ in weighting"):
+        ppm.RemainingTimeLSTM(ppm.TemporalLoss(weighting="case"), weighting="prefix")
+
+
+def test_weights_outlive_a_rename_and_a_misfit_is_a_clear_error():
+    class Renamed(torch.nn.Module):
+        def __init__(self, hidden=3):
+            super().__init__()
+            self.first, self.second = Head(2, hidden, 1, np.random.default_rng(1)).children()
+
+        def tags(self):
+            return {"0": self.first, "2": self.second}
+
+    original = Head(2, 3, 1, np.random.default_rng(0))
+    assert torch.equal(restored(Renamed, weights_of(original)).first.weight, original.hidden.weight)
+    with pytest.raises(ppm.PPMError, match=r"0\.weight"):
+        restored(lambda: Renamed(hidden=4), weights_of(original))
 
 
 def test_predictions_use_nothing_after_their_event(log, model):

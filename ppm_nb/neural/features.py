@@ -17,7 +17,8 @@ from ..core.storage import storable
 from ..reading.table import ACTIVITY, ENDS, START, TIME, case_ages, case_bounds, event_days
 
 # %% auto #0
-__all__ = ['OWN_CODES', 'OWN_NUMBERS', 'has_seasons', 'Encoded', 'Features', 'fit_features', 'describe_attributes']
+__all__ = ['OWN_CODES', 'OWN_NUMBERS', 'has_seasons', 'latest_values', 'as_numbers', 'as_labels', 'common_labels', 'Encoded',
+           'Features', 'fit_features', 'describe_attributes']
 
 # %% ../../nbs/neural/features.ipynb #84d9bca2
 def _clock_numbers(log: pd.DataFrame, wall: pd.Series) -> NDArray[np.float32]:
@@ -38,7 +39,7 @@ def has_seasons(days: NDArray[np.float64]) -> bool:
     return bool(days.max() - np.quantile(days, 0.01) > 700)
 
 # %% ../../nbs/neural/features.ipynb #3e3fdfb4
-def _latest(log: pd.DataFrame, name: str, first: NDArray[np.int64]) -> pd.Series:
+def latest_values(log: pd.DataFrame, name: str, first: NDArray[np.int64]) -> pd.Series:
     if name not in log:
         warn(
             f"The model learnt from the column {name!r}, which this log lacks. Its values count as missing."
@@ -51,7 +52,7 @@ def _latest(log: pd.DataFrame, name: str, first: NDArray[np.int64]) -> pd.Series
     return column
 
 
-def _as_numbers(column: pd.Series, log: pd.DataFrame) -> NDArray[np.float64]:
+def as_numbers(column: pd.Series, log: pd.DataFrame) -> NDArray[np.float64]:
     if column.dtype.kind == "M":
         moments = (
             column
@@ -65,7 +66,7 @@ def _as_numbers(column: pd.Series, log: pd.DataFrame) -> NDArray[np.float64]:
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
-def _as_labels(column: pd.Series) -> tuple[NDArray[Any], pd.Index]:
+def as_labels(column: pd.Series) -> tuple[NDArray[Any], pd.Index]:
     """Codes (-1 where missing) and their labels, spelt alike whether an export typed them as text or not."""
     codes, values = pd.factorize(column)
     if isinstance(values.dtype, pd.StringDtype):
@@ -81,8 +82,8 @@ def _as_labels(column: pd.Series) -> tuple[NDArray[Any], pd.Index]:
 _MOST_LABELS = 1000
 
 
-def _common_labels(column: pd.Series, first: NDArray[np.int64], least_cases: int) -> list[str]:
-    codes, labels = _as_labels(column)
+def common_labels(column: pd.Series, first: NDArray[np.int64], least_cases: int) -> list[str]:
+    codes, labels = as_labels(column)
     pairs = pd.unique((first * len(labels) + codes)[codes >= 0])
     cases = (
         pd.Series(np.bincount(pairs % max(len(labels), 1), minlength=len(labels)))
@@ -142,7 +143,7 @@ class Features:
         codes = np.empty((len(log), 2 + len(self.labels)), np.int32)
         codes[:, 0], codes[:, 1], offset = 1 + wall.dt.day_of_week, 8 + wall.dt.hour, 32
         for place, (name, known) in enumerate(self.labels.items(), start=2):
-            found, labels = _as_labels(_latest(log, name, first))
+            found, labels = as_labels(latest_values(log, name, first))
             index = pd.Index(known, dtype=str).get_indexer(labels)
             codes[:, place] = np.r_[np.where(index < 0, 0, offset + 1 + index), offset][found]
             offset += len(known) + 1
@@ -151,7 +152,10 @@ class Features:
             (_clock_numbers(log, wall) - self.center) / self.scale, -6, 6
         )
         for place, (name, (quantiles, ranks)) in enumerate(self.knots.items()):
-            values, column = _as_numbers(_latest(log, name, first), log), OWN_NUMBERS + 2 * place
+            values, column = (
+                as_numbers(latest_values(log, name, first), log),
+                OWN_NUMBERS + 2 * place,
+            )
             present = ~np.isnan(values)
             numbers[:, column], numbers[:, column + 1] = (
                 np.where(present, np.interp(values, quantiles, ranks), 0),
@@ -175,12 +179,12 @@ def fit_features(
         starts = np.sort(days[np.unique(first[log[ENDS].to_numpy(bool)])])
         since = starts[-max(len(starts) // 5, 500) :][0]
     current = days[first] >= since
-    labels, knots = {ACTIVITY: _common_labels(log[ACTIVITY], first, 1)}, {}
+    labels, knots = {ACTIVITY: common_labels(log[ACTIVITY], first, 1)}, {}
     for name in attributes:
-        column = _latest(log, name, first)
+        column = latest_values(log, name, first)
         if column.dtype.kind not in "iufmM":
-            labels.setdefault(name, _common_labels(column[current], first[current], 5))
-        elif not np.isnan(numbers := _as_numbers(column, log)).all():
+            labels.setdefault(name, common_labels(column[current], first[current], 5))
+        elif not np.isnan(numbers := as_numbers(column, log)).all():
             knots[name] = _rank_knots(numbers)
     clock = _clock_numbers(log, log[TIME].dt.tz_localize(None))
     center, spread = clock.mean(axis=0, dtype=np.float64), clock.std(axis=0, dtype=np.float64)

@@ -5,12 +5,17 @@
 # %% ../../nbs/neural/lstm.ipynb #e9236550
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+
+from .layers import Tags, dropout_mask, uniform
+from .products import Factor, cpu_has_bfloat16, summed_outer
+from .settings import Settings
 
 # %% auto #0
 __all__ = ['Packing', 'pack', 'LSTM']
@@ -28,74 +33,125 @@ def pack(first: NDArray[np.int64], lengths: NDArray[np.int64]) -> Packing:
     """Pack the traces that begin at rows `first`."""
     sizes = np.cumsum(np.bincount(lengths)[:0:-1])[::-1]
     step = np.repeat(np.arange(len(sizes)), sizes)
-    trace = np.arange(len(step)) - (np.cumsum(sizes) - sizes)[step]
-    return Packing(first[np.argsort(-lengths, kind="stable")][trace] + step, trace, sizes.tolist())
+    step_starts = np.cumsum(sizes) - sizes
+    trace = np.arange(len(step)) - step_starts[step]
+    longest_first = first[np.argsort(-lengths, kind="stable")]
+    return Packing(longest_first[trace] + step, trace, sizes.tolist())
 
 # %% ../../nbs/neural/lstm.ipynb #89fe1512
-def _run(
-    x: Tensor,
-    entry: Tensor,
-    weight: Tensor,
-    peep: Tensor | None,
-    mask: Tensor | None,
-    sizes: list[int],
-) -> list[Tensor]:
-    """The gates' activations, h, c and tanh(c), for each event."""
-    cells, minus_one = len(weight), x.new_full((), -1)
-    doubled = x.new_ones(4 * cells)
-    doubled[2 * cells : 3 * cells] = 2
-    gates, weight = x @ (entry * doubled), weight * doubled
-    states = [x.new_empty(len(x), cells) for _ in range(3)]
-    parts = (gates, gates if peep is None else gates[:, : 3 * cells], *gates.chunk(4, 1), *states)
-    last_h = last_c = gates
-    for step, views in enumerate(
-        zip(*(part.split_with_sizes(sizes) for part in parts), strict=True)
-    ):
-        (every, ready, i, f, g, o, h, c, squashed), size = views, sizes[step]
+class _Pass(NamedTuple):
+    """What is fixed for one pass over a batch."""
+
+    sizes: list[int]
+    mask: Tensor | None
+    may_round: bool  # Large products may be in bfloat16
+
+    def steps(self, *columns: Tensor) -> Iterator[tuple[Tensor, ...]]:
+        """For each step, its rows of each column."""
+        return zip(*(column.split_with_sizes(self.sizes) for column in columns), strict=True)
+
+    def masked(self, h: Tensor) -> Tensor:
+        """One step's hidden states, or their gradients, after dropout."""
+        return h if self.mask is None else h * self.mask[: len(h)]
+
+
+class _States(NamedTuple):
+    """A row per event."""
+
+    gates: Tensor  # i, f, g and o, side by side
+    c: Tensor
+    tanh_c: Tensor
+    h: Tensor
+
+# %% ../../nbs/neural/lstm.ipynb #f430a385
+def _forward(
+    x: Tensor, input_weight: Tensor, recurrent_weight: Tensor, peephole: Tensor | None, run: _Pass
+) -> _States:
+    cells = len(recurrent_weight)
+    minus_one = x.new_full((), -1)
+    doubling = x.new_ones(4 * cells)  # Makes the candidate's sigmoid that of 2z.
+    doubling[2 * cells : 3 * cells] = 2
+    gates = Factor(input_weight * doubling, run.may_round).after(x)
+    recurrent = Factor(recurrent_weight * doubling, run.may_round)
+    states = _States(gates, *(x.new_empty(len(x), cells) for _ in range(3)))
+    last_h = last_c = x  # The first step reads neither.
+    for step, columns in enumerate(run.steps(*gates.chunk(4, 1), *states)):
+        i, f, g, o, all_gates, c, tanh_c, h = columns
         if step:
-            last_h, last_c = last_h[:size], last_c[:size]
-            every.addmm_(last_h if mask is None else last_h * mask[:size], weight)
-            if peep is not None:
-                i.addcmul_(last_c, peep[0])
-                f.addcmul_(last_c, peep[1])
-        ready.sigmoid_()
-        torch.mul(i, torch.add(minus_one, g, alpha=2, out=g), out=c)
+            last_c = last_c[: run.sizes[step]]
+            all_gates.add_(recurrent.after(run.masked(last_h[: run.sizes[step]])))
+        if step and peephole is not None:
+            i.addcmul_(last_c, peephole[0])
+            f.addcmul_(last_c, peephole[1])
+        (all_gates if peephole is None else all_gates[:, : 3 * cells]).sigmoid_()
+        torch.add(minus_one, g, alpha=2, out=g)
+        torch.mul(i, g, out=c)
         if step:
             c.addcmul_(f, last_c)
-        if peep is not None:
-            o.addcmul_(c, peep[2]).sigmoid_()
-        torch.add(minus_one, torch.add(c, c, out=squashed).sigmoid_(), alpha=2, out=squashed)
-        last_h, last_c = torch.mul(o, squashed, out=h), c
-    return [gates, *states]
+        if peephole is not None:
+            o.addcmul_(c, peephole[2]).sigmoid_()
+        torch.add(c, c, out=tanh_c).sigmoid_()
+        torch.add(minus_one, tanh_c, alpha=2, out=tanh_c)
+        torch.mul(o, tanh_c, out=h)
+        last_h, last_c = h, c
+    return states
 
 # %% ../../nbs/neural/lstm.ipynb #186a397b
-def _run_back(
-    slopes: Tensor, through: Tensor, forget: Tensor, grad_h: Tensor, weight: Tensor, peep: Tensor | None,
-    mask: Tensor | None, sizes: list[int],
-) -> None:  # fmt: skip
-    """Turn each gate's local slope into the gradient at its input, in place, from the last step to the first."""
-    by_gate = slopes.view(len(slopes), 4, -1)
-    parts = (slopes, by_gate[:, :3], by_gate[:, 3], through, forget, grad_h)
-    steps = list(zip(*(part.split_with_sizes(sizes) for part in parts), strict=True))
-    transposed, carried = weight.t(), None
-    for step in reversed(range(len(sizes))):
-        (every, inner, o, dc, f, dh), size = steps[step], sizes[step]
-        o.mul_(dh)
-        dc.mul_(dh)
-        if carried is not None:
-            dc[: len(carried)].add_(carried)
-        if peep is not None:
-            dc.addcmul_(o, peep[2])
-        inner.mul_(dc.unsqueeze(1))
+def _previous(column: Tensor, sizes: list[int]) -> Tensor:
+    """For each event but a trace's first, the column's row at the event before."""
+    steps = column.split_with_sizes(sizes)
+    running_on = [rows[:size] for rows, size in zip(steps, [*sizes[1:], 0], strict=True)]
+    return torch.cat(running_on)
+
+
+def _slopes(states: _States, last_c: Tensor) -> tuple[Tensor, Tensor]:
+    """The local slopes in the four gates' inputs, side by side, and the slope of h in c."""
+    times_sigmoid_slope = torch.ops.aten.sigmoid_backward.grad_input
+    times_tanh_slope = torch.ops.aten.tanh_backward.grad_input
+    i, f, g, o = states.gates.chunk(4, 1)
+    slopes = torch.empty_like(states.gates)
+    slope_i, slope_f, slope_g, slope_o = slopes.chunk(4, 1)
+    traces = len(slopes) - len(last_c)
+    times_sigmoid_slope(g, i, grad_input=slope_i)
+    slope_f[:traces] = 0
+    times_sigmoid_slope(last_c, f[traces:], grad_input=slope_f[traces:])
+    times_tanh_slope(i, g, grad_input=slope_g)
+    times_sigmoid_slope(states.tanh_c, o, grad_input=slope_o)
+    return slopes, times_tanh_slope(o, states.tanh_c, grad_input=torch.empty_like(states.c))
+
+
+def _gate_gradients(
+    states: _States,
+    last_c: Tensor,
+    grad_h: Tensor,
+    recurrent_weight: Tensor,
+    peephole: Tensor | None,
+    run: _Pass,
+) -> Tensor:
+    """The loss's gradient at the input of each gate."""
+    gradients, grad_c = _slopes(states, last_c)
+    by_gate = gradients.view(len(gradients), 4, -1)
+    forget = states.gates.chunk(4, 1)[1]
+    grad_h = grad_h.clone(memory_format=torch.contiguous_format)
+    steps = list(run.steps(gradients, by_gate[:, :3], by_gate[:, 3], forget, grad_c, grad_h))
+    recurrent = Factor(recurrent_weight.T, run.may_round)
+    for step in reversed(range(len(steps))):
+        d_gates, d_ifg, d_o, f, d_c, d_h = steps[step]
+        d_o.mul_(d_h)
+        d_c.mul_(d_h)
+        if step + 1 < len(steps):
+            *_, carried, _ = steps[step + 1]
+            d_c[: run.sizes[step + 1]].add_(carried)
+        if peephole is not None:
+            d_c.addcmul_(d_o, peephole[2])
+        d_ifg.mul_(d_c.unsqueeze(1))
         if step:
-            carried = (
-                dc.mul_(f) if peep is None else dc.mul_(f).add_((inner[:, :2] * peep[:2]).sum(1))
-            )
-            earlier = steps[step - 1][-1][:size]
-            if mask is None:
-                earlier.addmm_(every, transposed)
-            else:
-                earlier.addcmul_(every @ transposed, mask[:size])
+            d_c.mul_(f)  # From here on, it is what this step carries to the one before.
+            if peephole is not None:
+                d_c.add_((d_ifg[:, :2] * peephole[:2]).sum(1))
+            *_, earlier_d_h = steps[step - 1]
+            earlier_d_h[: run.sizes[step]].add_(run.masked(recurrent.after(d_gates)))
+    return gradients
 
 # %% ../../nbs/neural/lstm.ipynb #85f2e68b
 class _Recurrence(torch.autograd.Function):
@@ -103,79 +159,62 @@ class _Recurrence(torch.autograd.Function):
     def forward(
         ctx: Any,
         x: Tensor,
-        entry: Tensor,
-        weight: Tensor,
-        peep: Tensor | None,
-        mask: Tensor | None,
-        sizes: list[int],
+        input_weight: Tensor,
+        recurrent_weight: Tensor,
+        peephole: Tensor | None,
+        run: _Pass,
     ) -> Tensor:
-        gates, h, c, squashed = _run(x, entry, weight, peep, mask, sizes)
-        ctx.save_for_backward(x, entry, weight, peep, mask, gates, h, c, squashed)
-        ctx.sizes = sizes
-        return h
+        states = _forward(x, input_weight, recurrent_weight, peephole, run)
+        ctx.save_for_backward(x, input_weight, recurrent_weight, peephole, *states)
+        ctx.run = run
+        return states.h
 
     @staticmethod
     def backward(ctx: Any, grad_h: Tensor) -> tuple[Tensor | None, ...]:
-        (x, entry, weight, peep, mask, gates, h, c, squashed), sizes = ctx.saved_tensors, ctx.sizes
-        i, f, g, o = gates.chunk(4, 1)
-        later, slopes = slice(sizes[0], None), torch.empty_like(gates)
-        keep = [
-            part
-            for size, following in zip(sizes, [*sizes[1:], 0], strict=True)
-            for part in (following, size - following)
-        ]
-        last_h, last_c = (torch.cat(state.split(keep)[::2]) for state in (h, c))
-        if mask is not None:
-            last_h *= torch.cat([mask[:size] for size in [0, *sizes[1:]]])
-        slope_i, slope_f, slope_g, slope_o = slopes.chunk(4, 1)
-        sigmoid, tanh = (
-            torch.ops.aten.sigmoid_backward.grad_input,
-            torch.ops.aten.tanh_backward.grad_input,
-        )
-        sigmoid(g, i, grad_input=slope_i)
-        sigmoid(last_c, f[later], grad_input=slope_f[later])
-        slope_f[: sizes[0]] = 0
-        tanh(i, g, grad_input=slope_g)
-        sigmoid(squashed, o, grad_input=slope_o)
-        through = tanh(o, squashed, grad_input=torch.empty_like(c))
-        _run_back(
-            slopes,
-            through,
-            f,
-            grad_h.clone(memory_format=torch.contiguous_format),
-            weight,
-            peep,
-            mask,
-            sizes,
-        )
-        grad_peep = None
-        if peep is not None:
-            pairs = (slope_i[later], last_c), (slope_f[later], last_c), (slope_o, c)
-            grad_peep = torch.stack([(slope * state).sum(0) for slope, state in pairs])
-        return slopes @ entry.t(), x.t() @ slopes, last_h.t() @ slopes[later], grad_peep, None, None
+        x, input_weight, recurrent_weight, peephole, *saved = ctx.saved_tensors
+        states, run = _States(*saved), ctx.run
+        later = slice(run.sizes[0], None)  # The events that have one before them
+        last_c = _previous(states.c, run.sizes)
+        last_h = _previous(states.h, run.sizes)
+        if run.mask is not None and len(last_h):
+            last_h *= torch.cat([run.mask[:size] for size in run.sizes[1:]])
+        gradients = _gate_gradients(states, last_c, grad_h, recurrent_weight, peephole, run)
+        grad_x = Factor(input_weight.T, run.may_round).after(gradients)
+        grad_input = summed_outer(x, gradients, run.may_round)
+        grad_recurrent = summed_outer(last_h, gradients[later], run.may_round)
+        grad_peephole = None
+        if peephole is not None:
+            d_i, d_f, _, d_o = gradients.chunk(4, 1)
+            terms = d_i[later] * last_c, d_f[later] * last_c, d_o * states.c
+            grad_peephole = torch.stack([term.sum(0) for term in terms])
+        return grad_x, grad_input, grad_recurrent, grad_peephole, None
 
 # %% ../../nbs/neural/lstm.ipynb #7e4ac918
 class LSTM(torch.nn.Module):
     """One LSTM layer over packed traces, with recurrent dropout and optional peepholes."""
 
-    def __init__(
-        self, inputs: int, cells: int, dropout: float = 0.0, peephole: bool = False
-    ) -> None:
+    def __init__(self, inputs: int, settings: Settings, rng: np.random.Generator) -> None:
         super().__init__()
-        bound = cells**-0.5
-        entry = torch.empty(inputs + 1, 4 * cells).uniform_(-bound, bound)
-        entry[-1, cells : 2 * cells] = 1
-        self.entry, self.dropout = torch.nn.Parameter(entry), dropout
-        self.weight = torch.nn.Parameter(torch.empty(cells, 4 * cells).uniform_(-bound, bound))
-        self.peep = torch.nn.Parameter(torch.zeros(3, cells)) if peephole else None
+        self.settings = settings
+        self.rng = rng
+        cells = settings.cells
+        input_weight = uniform(rng, (inputs + 1, 4 * cells), cells**-0.5)
+        input_weight[-1, cells : 2 * cells] = 1
+        self.input_weight = torch.nn.Parameter(input_weight)
+        self.recurrent_weight = torch.nn.Parameter(uniform(rng, (cells, 4 * cells), cells**-0.5))
+        self.peephole = torch.nn.Parameter(torch.zeros(3, cells)) if settings.peephole else None
+
+    def tags(self) -> Tags:
+        return {"entry": self.input_weight, "weight": self.recurrent_weight, "peep": self.peephole}
 
     def forward(self, x: Tensor, sizes: list[int]) -> Tensor:
-        """The state after each event."""
+        """The hidden state after each event."""
         mask = None
-        if self.training and self.dropout and len(sizes) > 1:
-            mask = (torch.rand(sizes[1], len(self.weight), device=x.device) >= self.dropout) / (
-                1 - self.dropout
-            )
-        x = torch.nn.functional.pad(x, (0, 1), value=1.0)
-        state: Tensor = _Recurrence.apply(x, self.entry, self.weight, self.peep, mask, sizes)  # type: ignore[no-untyped-call]
-        return state
+        if self.training and self.settings.dropout and len(sizes) > 1:
+            states = x.new_empty(sizes[1], self.settings.cells)
+            mask = dropout_mask(self.rng, states, self.settings.dropout)
+        may_round = self.training and self.settings.bfloat16 and x.is_cpu and cpu_has_bfloat16()
+        with_bias = torch.nn.functional.pad(x, (0, 1), value=1.0)
+        weights = self.input_weight, self.recurrent_weight, self.peephole
+        h: Tensor = _Recurrence.apply(with_bias, *weights, _Pass(sizes, mask, may_round))  # type: ignore[no-untyped-call]
+        return h

@@ -14,15 +14,13 @@ from ..core.storage import storable
 __all__ = ['Settings']
 
 # %% ../../nbs/neural/settings.ipynb #ed49228c
-@storable("Settings")
+@storable("Settings", migrations={1: lambda fields: fields | {"bfloat16": False}})
 @dataclass(frozen=True)
 class Settings:
     """The size of a network, and how it is trained."""
 
     cells: int = 64  # LSTM cells
-    dropout: float = (
-        0.2  # Recurrent dropout, with one mask per trace; `Regressor` also drops its head's inputs
-    )
+    dropout: float = 0.2  # Of the recurrence, with one mask per trace, and of the head's inputs
     peephole: bool = False  # Use the cell of the paper's equations 1-5
     attribute_dropout: float = 0.3  # The mean share of a training case's attributes that are hidden
     learning_rate: float = 0.005  # Adam's step size
@@ -30,12 +28,13 @@ class Settings:
     max_epochs: int = 60  # The most epochs to train for
     patience: int = 4  # Epochs without a better validation loss before training stops
     members: int = 3  # Networks whose predictions are averaged
-    plain: bool = False  # The paper's recipe: its inputs, a linear output, whole passes, raw weights and no refit
+    plain: bool = False  # Follow the paper's recipe instead of the default one
+    bfloat16: bool = True  # Round training's large products, where the CPU is faster for it
 
     def __post_init__(self) -> None:
         for name in ("cells", "learning_rate", "batch_size", "max_epochs", "patience", "members"):
             if not getattr(self, name) > 0:
                 raise PPMError(f"{name}={getattr(self, name)!r} must be above 0.")
-        for name in ("dropout", "attribute_dropout"):
-            if not 0 <= getattr(self, name) < (1 if name == "dropout" else 0.51):
+        for name, limit in {"dropout": 1, "attribute_dropout": 0.51}.items():
+            if not 0 <= getattr(self, name) < limit:
                 raise PPMError(f"{name}={getattr(self, name)!r} must be a share such as 0.2.")

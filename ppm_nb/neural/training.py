@@ -9,7 +9,7 @@ import copy
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,11 +18,12 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from tqdm.auto import tqdm
 
-from ..core.errors import PPMError
+from ..core.errors import PPMError, option
+from .layers import tagged_weights
 from .settings import Settings
 
 # %% auto #0
-__all__ = ['Weights', 'best_device', 'seeded', 'weights_of', 'restored', 'draw_cases', 'Trainer']
+__all__ = ['Weights', 'AVERAGING_RATE', 'best_device', 'generator', 'seeded', 'weights_of', 'restored', 'draw_cases', 'Trainer']
 
 # %% ../../nbs/neural/training.ipynb #cf2e2af3
 def best_device() -> torch.device:
@@ -30,20 +31,17 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def generator(seed: int) -> np.random.Generator:
+    """The source of all of one fit's random numbers."""
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise PPMError(f"{option('seed', seed)} must be a whole number, 0 or more.")
+    return np.random.default_rng(seed)
+
+
 @contextmanager
 def seeded(seed: int) -> Iterator[np.random.Generator]:
-    """Seed torch inside the block only, and give a NumPy generator from the same seed."""
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise PPMError(f"seed={seed!r} must be a whole number, 0 or more.")
-    with torch.random.fork_rng([torch.cuda.current_device()] if torch.cuda.is_available() else []):
-        torch.manual_seed(seed)
-        torch.set_flush_denormal(
-            True
-        )  # Adam's averages for rare categories decay into numbers that CPUs crawl on.
-        try:
-            yield np.random.default_rng(seed)
-        finally:
-            torch.set_flush_denormal(False)
+    """`generator`, for a `with` block."""
+    yield generator(seed)
 
 # %% ../../nbs/neural/training.ipynb #67649ef4
 Weights: TypeAlias = dict[str, NDArray[np.float32]]
@@ -52,14 +50,24 @@ _Network = TypeVar("_Network", bound=nn.Module)
 
 def weights_of(network: nn.Module) -> Weights:
     """A copy of the network's weights."""
-    return {name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
+    return {
+        name: value.detach().cpu().numpy().copy() for name, value in tagged_weights(network).items()
+    }
 
 
 def restored(build: Callable[[], _Network], weights: Weights) -> _Network:
     """A newly built network with the given weights, ready to predict."""
-    with seeded(0):
-        network = build()
-    network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+    network = build()
+    tagged = tagged_weights(network)
+    wanted = {(tag, tuple(weight.shape)) for tag, weight in tagged.items()}
+    stored = {(tag, weight.shape) for tag, weight in weights.items()}
+    if differing := sorted({tag for tag, _ in wanted ^ stored}):
+        raise PPMError(
+            f"The model's weights {differing} do not fit this ppm_nb's network. "
+            "Open it with the version that saved it, or train and save again."
+        )
+    for tag, weight in tagged.items():
+        weight.data.copy_(torch.tensor(weights[tag]))
     return network.to(best_device()).eval()
 
 # %% ../../nbs/neural/training.ipynb #0065e307
@@ -73,69 +81,71 @@ def draw_cases(
     )
 
 # %% ../../nbs/neural/training.ipynb #2e7e4c3e
-class Trainer:
+AVERAGING_RATE = 0.02  # The average then spans about the last fifty steps.
+
+
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """Adam's moments for rare categories decay into numbers that CPUs crawl on: flush them to 0."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+# %% ../../nbs/neural/training.ipynb #9776ae0c
+class Trainer(Generic[_Network]):
     """Adam on one network, beside a moving average of its weights."""
 
-    def __init__(self, network: nn.Module, settings: Settings) -> None:
-        self.network, self.settings, self.steps = network, settings, 0
-        self.average = network if settings.plain else copy.deepcopy(network).requires_grad_(False)
+    def __init__(self, network: _Network, settings: Settings, averaging: bool = True) -> None:
+        self.network = network
+        self.settings = settings
+        self.steps = 0
+        self.average = copy.deepcopy(network).requires_grad_(False) if averaging else network
         self.optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
 
-    def epoch(self, losses: Callable[[Any], Iterable[Tensor]]) -> float:
+    @_without_denormals()
+    def epoch(self, losses: Callable[[_Network], Iterable[Tensor]]) -> float:
         """Take a step on each loss that `losses(network)` yields, and return their mean."""
-        seen, own, averaged = [], list(self.network.parameters()), list(self.average.parameters())
+        pairs = zip(self.average.parameters(), self.network.parameters(), strict=True)
+        averaged = [(mean, weight.detach()) for mean, weight in pairs if mean is not weight]
+        seen = []
         for loss in losses(self.network.train()):
             self.optimizer.zero_grad()
             torch.autograd.backward(loss)
             self.optimizer.step()
             self.steps += 1
             seen.append(loss.detach())
-            if not self.settings.plain:
-                for mean, weight in zip(averaged, own, strict=True):
-                    mean.lerp_(weight.detach(), max(0.02, 2 / (self.steps + 1)))
+            for mean, weight in averaged:
+                mean.lerp_(weight, max(AVERAGING_RATE, 2 / (self.steps + 1)))
         return float(torch.stack(seen).mean())
 
     def fit(
         self,
-        losses: Callable[[Any], Iterable[Tensor]],
-        validate: Callable[[Any], dict[str, float]],
+        losses: Callable[[_Network], Iterable[Tensor]],
+        validate: Callable[[_Network], dict[str, float]],
         label: str,
-    ) -> pd.DataFrame:
-        """Train until `validate`'s "loss" stops falling, and restore the best weights. Returns a row per epoch."""
+    ) -> pd.DataFrame:  # A row per epoch
+        """Train until `validate`'s "loss" stops falling, and restore the best weights."""
         rows = []
-        best_loss, best_epoch, best = np.inf, 0, None
-        with tqdm(
-            range(1, self.settings.max_epochs + 1), label, unit="epoch", leave=False, disable=None
-        ) as progress:
+        best_loss, best_epoch, best_weights = np.inf, 0, None
+        epochs = range(1, self.settings.max_epochs + 1)
+        with tqdm(epochs, label, unit="epoch", leave=False, disable=None) as progress:
             for epoch in progress:
-                started, train_loss = time.perf_counter(), self.epoch(losses)
+                started = time.perf_counter()
+                row = {"epoch": epoch, "train_loss": self.epoch(losses)}
                 with torch.no_grad():
-                    measures = {
-                        f"validation_{name}": value
-                        for name, value in validate(self.average.eval()).items()
-                    }
-                rows.append(
-                    {
-                        "epoch": epoch,
-                        "train_loss": train_loss,
-                        **measures,
-                        "seconds": time.perf_counter() - started,
-                    }
-                )
-                loss = measures["validation_loss"]
-                progress.set_postfix(validation=f"{loss:.4g}", refresh=False)
-                if loss < best_loss:
-                    best_loss, best_epoch, best = (
-                        loss,
-                        epoch,
-                        copy.deepcopy(self.average.state_dict()),
-                    )
+                    measures = validate(self.average.eval())
+                row |= {f"validation_{name}": value for name, value in measures.items()}
+                rows.append(row | {"seconds": time.perf_counter() - started})
+                progress.set_postfix(validation=f"{measures['loss']:.4g}", refresh=False)
+                if measures["loss"] < best_loss:
+                    best_loss, best_epoch = measures["loss"], epoch
+                    best_weights = copy.deepcopy(self.average.state_dict())
                 if epoch - best_epoch >= self.settings.patience:
                     break
-        if best is None:
-            raise PPMError(
-                "The loss was never a finite number. Check the loss function, or lower learning_rate."
-            )
-        self.network.load_state_dict(best)
-        self.average.load_state_dict(best)
+        if best_weights is None:
+            raise PPMError("The loss was never finite. Check the loss, or lower learning_rate.")
+        self.network.load_state_dict(best_weights)
+        self.average.load_state_dict(best_weights)
         return pd.DataFrame(rows)

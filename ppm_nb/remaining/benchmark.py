@@ -11,11 +11,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..logs.finished import case_status
 from ..logs.protocols import protocol_split
+from ..logs.split import split_log
+from ..reading.read import LogSource
 from .evaluation import Predictor, Scores, evaluate
 
 # %% auto #0
-__all__ = ['Benchmark', 'load_benchmark']
+__all__ = ['Benchmark', 'load_benchmark', 'split_benchmark']
 
 # %% ../../nbs/remaining/benchmark.ipynb #756fe693
 @dataclass(frozen=True, repr=False, eq=False)
@@ -33,13 +36,24 @@ class Benchmark:
         """Score the protocol's own prefixes, beside the baselines."""
         return evaluate(model, self.test, self.train, self.scored)
 
+    def baselines(self) -> dict[str, Scores]:
+        """The scores of the training median, and of the median by last activity."""
+        return self.evaluate(pd.Series(0.0, self.test.index)).baselines
+
     def __repr__(self) -> str:
-        return f"Benchmark({len(self.train):,} training events, {self.scored.sum():,} scored test prefixes)"
+        sizes = f"{len(self.train):,} training events, {self.scored.sum():,} scored test prefixes"
+        return f"Benchmark({sizes})"
 
 
 def load_benchmark(
     name: str,  # A public log, such as `"helpdesk"`
-    protocol: str = "riess2021",  # `"riess2021"` or `"pgtnet"`
+    protocol: str = "riess2021",  # `"riess2021"`, `"pgtnet"` or `"weytjens"`
 ) -> Benchmark:
     """A public log under a published protocol."""
     return Benchmark(*protocol_split(name, protocol))
+
+
+def split_benchmark(log: LogSource) -> Benchmark:
+    """Any log, split by time, with every prefix of its finished test cases scored."""
+    train, test = split_log(case_status(log).log)
+    return Benchmark(train, test, np.ones(len(test), bool))

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -13,15 +14,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..core.errors import PPMError
-from ..logs.finished import ensure_marked
+from ..logs.finished import case_status
 from ..reading.read import LogSource, as_log
 from ..reading.table import ACTIVITY, CASE, case_bounds
 from .targets import fit_medians, scored_prefixes
 
 # %% auto #0
-__all__ = ['Scores', 'Predictor', 'evaluate']
+__all__ = ['MEASURES', 'Scores', 'Predictor', 'evaluate']
 
 # %% ../../nbs/remaining/evaluation.ipynb #aad3e84f
+MEASURES = ["mae", "mae_per_prefix", "earliness", "consistency"]
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Scores:
     """How well some predictions did."""
@@ -31,22 +35,16 @@ class Scores:
     earliness: float
     consistency: float
     by_prefix: pd.DataFrame  # For each prefix length: mae, and the number of cases
-    predictions: (
-        pd.DataFrame
-    )  # For each scored event, on the caller's index: case, prefix, remaining, prediction
+    predictions: pd.DataFrame  # By the caller's index: case, prefix, remaining, prediction
     cases: int
     skipped: int  # Cases with nothing to score: still open, or too short
     baselines: dict[str, Scores] = field(default_factory=dict)
 
     def summary(self) -> pd.DataFrame:
         """The four measures, for the model and each baseline."""
-        names, rows = (
-            ["mae", "mae_per_prefix", "earliness", "consistency"],
-            {"model": self, **self.baselines},
-        )
-        return pd.DataFrame(
-            [[getattr(row, name) for name in names] for row in rows.values()], list(rows), names
-        )
+        rows = {"model": self, **self.baselines}
+        values = [[getattr(row, name) for name in MEASURES] for row in rows.values()]
+        return pd.DataFrame(values, list(rows), MEASURES)
 
     def __repr__(self) -> str:
         return (
@@ -59,20 +57,22 @@ def _score(
     prefixes: pd.DataFrame, prediction: NDArray[np.float64] | float, total_cases: int
 ) -> Scores:
     table = prefixes.assign(prediction=prediction)
-    error, case = (table.prediction - table.remaining).abs(), table.number.to_numpy()
-    follows = np.r_[False, case[1:] == case[:-1]]
+    error = (table.prediction - table.remaining).abs()
+    case = table.number.to_numpy()
+    follows = np.r_[False, case[1:] == case[:-1]]  # Not the first scored prefix of its case
     rise = table.prediction.diff().clip(lower=0)[follows]
+    cases = int((~follows).sum())
     return Scores(
         mae=float(error.groupby(case).mean().mean()),
         mae_per_prefix=float(error.mean()),
         earliness=float(error[~follows].mean()),
         consistency=float(rise.groupby(case[follows]).mean().mean()) if follows.any() else 0.0,
-        by_prefix=table.assign(error=error)
-        .groupby("prefix")
-        .agg(mae=("error", "mean"), cases=("error", "size")),
+        by_prefix=error.groupby(table.prefix.to_numpy())
+        .agg(mae="mean", cases="size")
+        .rename_axis("prefix"),
         predictions=table.drop(columns="number"),
-        cases=int((~follows).sum()),
-        skipped=total_cases - int((~follows).sum()),
+        cases=cases,
+        skipped=total_cases - cases,
     )
 
 # %% ../../nbs/remaining/evaluation.ipynb #3f7b5777
@@ -87,13 +87,13 @@ def _aligned(predictions: pd.Series, index: pd.Index) -> NDArray[np.float64]:
     if isinstance(predictions, pd.Series) and not predictions.index.equals(index):
         if not (predictions.index.is_unique and index.is_unique):
             raise PPMError(
-                "The predictions cannot be matched to the log's rows: give them the same index as the log."
+                "The predictions cannot be matched to the log's rows. Give them the log's index."
             )
         predictions = predictions.reindex(index)
     values = pd.Series(predictions)
     if len(values) != len(index):
         raise PPMError(
-            f"There are {len(values):,} predictions for {len(index):,} events. Give one for each row."
+            f"There are {len(values):,} predictions for {len(index):,} events. Give one for each."
         )
     if values.dtype.kind == "m":
         return np.asarray(values.to_numpy() / np.timedelta64(1, "D"))
@@ -101,38 +101,43 @@ def _aligned(predictions: pd.Series, index: pd.Index) -> NDArray[np.float64]:
 
 # %% ../../nbs/remaining/evaluation.ipynb #ae01cf0e
 def evaluate(
-    model: Predictor
-    | pd.Series,  # A fitted model, or a Series of predicted days on the log's index
+    model: Predictor | pd.Series,  # A fitted model, or predicted days on the log's index
     test: LogSource,  # Cases that the model has not seen
-    train: LogSource
-    | None = None,  # Where to learn the baselines; a `RemainingTimeLSTM` brings its own
+    train: LogSource | None = None,  # For the baselines; a `RemainingTimeLSTM` brings its own
     scored: NDArray[np.bool_] | None = None,  # Score only these rows of `test`
 ) -> Scores:
     """Score remaining-time predictions on a log's finished cases."""
     frame = test if isinstance(test, pd.DataFrame) else as_log(test).reset_index(drop=True)
-    log = ensure_marked(as_log(frame))
-    prefixes, bounds = scored_prefixes(log), case_bounds(log)
+    log = case_status(frame).log  # Its index is each event's position in the frame.
+    prefixes = scored_prefixes(log)
     if scored is not None:
         prefixes = prefixes[np.asarray(scored)[log.index[prefixes.index]]]
-    events, cases = log[[CASE, ACTIVITY]].iloc[prefixes.index], len(bounds) - 1
-    values = _aligned(model.predict(frame) if isinstance(model, Predictor) else model, frame.index)[
-        events.index
-    ]
+    if prefixes.empty:
+        raise PPMError("None of the rows to be scored is a prefix of a finished case.")
+    events = log[[CASE, ACTIVITY]].iloc[prefixes.index]
+    predictions = model.predict(frame) if isinstance(model, Predictor) else model
+    values = _aligned(predictions, frame.index)[events.index]
     if (missing := ~np.isfinite(values)).any():
         raise PPMError(
             f"{missing.sum():,} scored events have no finite prediction, such as row "
             f"{frame.index[events.index[missing][0]]!r} of case {events[CASE][missing].iloc[0]!r}."
         )
-    columns = {"case": events[CASE].array, "prefix": prefixes.index - bounds[prefixes.case] + 1}
-    table = pd.DataFrame(
-        columns | {"remaining": prefixes.remaining.array, "number": prefixes.case.array}
-    )
-    table.index = frame.index[events.index]
-    medians, baselines = getattr(model, "medians", None), {}
+    bounds = case_bounds(log)
+    columns = {
+        "case": events[CASE].array,
+        "prefix": prefixes.index - bounds[prefixes.case] + 1,
+        "remaining": prefixes.remaining.array,
+        "number": prefixes.case.array,
+    }
+    table = pd.DataFrame(columns).set_axis(frame.index[events.index])
+    score = partial(_score, table, total_cases=len(bounds) - 1)
+
+    medians = getattr(model, "medians", None)
     if train is not None:
-        known = ensure_marked(as_log(train))
+        known = case_status(train).log
         medians = fit_medians(known, scored_prefixes(known))
-    if medians is not None:
-        baselines["median"] = _score(table, medians.median, cases)
-        baselines["median by last activity"] = _score(table, medians.lookup(events), cases)
-    return replace(_score(table, values, cases), baselines=baselines)
+    if medians is None:
+        return score(values)
+    guesses = {"median": medians.median, "median by last activity": medians.lookup(events)}
+    baselines = {name: score(guess) for name, guess in guesses.items()}
+    return replace(score(values), baselines=baselines)

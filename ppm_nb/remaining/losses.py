@@ -14,15 +14,18 @@ from torch import Tensor
 from ..core.errors import PPMError
 
 # %% auto #0
-__all__ = ['LossFunction', 'LOSSES', 'weighted_mean', 'TemporalLoss']
+__all__ = ['LossFunction', 'LEAST_ERROR', 'LOSSES', 'weighted_mean', 'agreed_weighting', 'TemporalLoss']
 
 # %% ../../nbs/remaining/losses.ipynb #f6c280bd
 LossFunction: TypeAlias = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
 
 
+LEAST_ERROR = 1e-3  # Days; below this, `mae_ptd` is a straight line to zero.
+
+
 def _progressive(error: Tensor, step: Tensor, length: Tensor, rate: float) -> Tensor:
     power = ((length - step).clamp(min=0) / length) ** rate
-    return error * error.clamp(min=1e-3) ** (power - 1)
+    return error * error.clamp(min=LEAST_ERROR) ** (power - 1)
 
 
 _TERMS: dict[str, Callable[[Tensor, Tensor, Tensor, float], Tensor]] = {
@@ -42,6 +45,19 @@ def weighted_mean(terms: Tensor, step: Tensor, trace_length: Tensor, weighting: 
         weight = weight / (trace_length - 1).clamp(min=1)
     return (weight * terms).sum() / weight.sum().clamp(min=1e-12)
 
+
+def agreed_weighting(*asked: str | None) -> str:
+    """The one weighting that a model and its loss ask for; by case if neither does."""
+    named = set(asked) - {None}
+    if unknown := named - {"case", "prefix"}:
+        raise PPMError(f'weighting={unknown.pop()!r} is not known. Pass "case" or "prefix".')
+    if len(named) > 1:
+        raise PPMError(
+            'The model and its loss differ in weighting: "case" in one, and "prefix" in the other. '
+            "Pass weighting= to only one of them."
+        )
+    return "prefix" if "prefix" in named else "case"
+
 # %% ../../nbs/remaining/losses.ipynb #f2d68c2e
 class TemporalLoss(torch.nn.Module):
     """One of the paper's losses, over flat tensors with an entry per prefix."""
@@ -51,18 +67,21 @@ class TemporalLoss(torch.nn.Module):
         name: str = "mae",  # `mae`, `mse`, `mae_etd`, `mae_ptd` or `mae_mtd`
         rate: float = 1.0,  # How fast the weight of later errors decays
         additive: bool = False,  # Add the plain error to each decayed term, as in Riess 2023
-        weighting: str = "case",  # Count each `"case"` equally, or each `"prefix"`
+        weighting: str | None = None,  # Count each `"case"` equally (the default), or `"prefix"`
     ) -> None:
         super().__init__()
         if name not in _TERMS:
             raise PPMError(
-                f"There is no loss named {name!r}. Choose from {', '.join(LOSSES)}, or pass a function."
+                f"There is no loss named {name!r}. "
+                f"Choose from {', '.join(LOSSES)}, or pass a function."
             )
-        if weighting not in ("case", "prefix"):
-            raise PPMError(f'weighting={weighting!r} is not known. Pass "case" or "prefix".')
         if not rate >= 0:
             raise PPMError(f"rate={rate!r} would make later errors count more. Pass 0 or more.")
-        self.name, self.rate, self.additive, self.weighting = name, rate, additive, weighting
+        self.name = name
+        self.rate = rate
+        self.additive = additive
+        self.weighting = agreed_weighting(weighting)
+        self.asked_weighting = weighting  # None leaves the choice to a model.
 
     def terms(
         self, prediction: Tensor, target: Tensor, step: Tensor, trace_length: Tensor
@@ -83,4 +102,5 @@ class TemporalLoss(torch.nn.Module):
         )
 
     def extra_repr(self) -> str:
-        return f"{self.name!r}, rate={self.rate}, additive={self.additive}, weighting={self.weighting!r}"
+        options = f"rate={self.rate}, additive={self.additive}, weighting={self.weighting!r}"
+        return f"{self.name!r}, {options}"

@@ -15,82 +15,70 @@ import pandas as pd
 import torch
 
 from ..core.errors import PPMError
-from ..core.storage import storable
+from ..core.storage import Fields, storable
 from ..logs.attributes import screen_attributes
-from ..logs.finished import ensure_marked
-from ..neural.features import Features, describe_attributes, fit_features
-from ..neural.network import Traces
+from ..logs.finished import case_status
+from ..neural.features import Features, describe_attributes
+from ..neural.network import EVALUATION_BATCH, Traces
 from ..neural.settings import Settings
-from ..neural.training import Weights, best_device, restored, seeded
+from ..neural.training import Weights, best_device, generator, restored
 from ..reading.read import LogSource, as_log
 from ..reading.table import case_bounds
-from .losses import LossFunction, TemporalLoss
-from ppm_nb.remaining.regression import (
-    Anchors,
-    Examples,
-    Regressor,
-    cases_in_order,
-    fit_anchors,
-    train,
-)
+from .anchors import Anchors
+from .examples import Examples, Objective
+from .losses import LossFunction, TemporalLoss, agreed_weighting
+from .recipes import recipe_for
+from .regression import Regressor
 from .targets import Medians, fit_medians, scored_prefixes
 
 # %% auto #0
-__all__ = ['RemainingTimeLSTM']
+__all__ = ['LEAST_CASES', 'PAPER_SETTINGS', 'RemainingTimeLSTM']
 
 # %% ../../nbs/remaining/model.ipynb #2a23a518
-def _predict(model: RemainingTimeLSTM, log: pd.DataFrame) -> pd.Series:
-    if model.features is None or model.anchors is None:
-        raise PPMError("This model has not been trained. Call fit(log) first.")
-    bounds, days = case_bounds(log), torch.zeros(len(log), device=best_device())
-    traces = Traces(model.features.encode(log), bounds[:-1], np.diff(bounds), best_device())
-    anchors = traces.tensor(model.anchors.lookup(log))
+LEAST_CASES = 5  # Enough for a fifth of them to validate
+PAPER_SETTINGS: dict[str, Any] = {
+    "learning_rate": 0.01,
+    "batch_size": 2048,
+    "max_epochs": 200,
+    "patience": 5,
+    "dropout": 0.2,
+    "attribute_dropout": 0,
+    "members": 1,
+    "plain": True,
+}
+
+
+def _from_format_1(fields: Fields) -> Fields:
+    """Format 1 gave the paper's network two buffers of the default one, which it never read."""
+    unread = ("edges", "trust") if fields["settings"].plain else ()
     networks = [
-        restored(partial(Regressor, model.features.sizes, model.settings), kept)
-        for kept in model.networks
+        {tag: weight for tag, weight in weights.items() if tag not in unread}
+        for weights in fields["networks"]
     ]
-    with torch.no_grad():
-        for batch in traces.batches(np.argsort(traces.lengths), 4096):
-            days[batch.rows] = torch.stack(
-                [network.predict(batch, anchors) for network in networks]
-            ).mean(0)
+    return fields | {"networks": networks}
+
+
+def _objective(loss: str | LossFunction, weighting: str | None) -> Objective:
+    function = TemporalLoss(loss) if isinstance(loss, str) else loss
+    of_loss = function.asked_weighting if isinstance(function, TemporalLoss) else None
+    return Objective(function, agreed_weighting(weighting, of_loss))
+
+
+@torch.no_grad()
+def _mean_prediction(
+    networks: list[Regressor], features: Features, anchors: Anchors, log: pd.DataFrame
+) -> pd.Series:
+    bounds = case_bounds(log)
+    traces = Traces(features.encode(log), bounds[:-1], np.diff(bounds), best_device())
+    anchor_columns = traces.tensor(anchors.lookup(log))
+    days = torch.zeros(len(log), device=traces.device)
+    for batch in traces.batches(np.argsort(traces.lengths), EVALUATION_BATCH):
+        predictions = [network.predict(batch, anchor_columns) for network in networks]
+        days[batch.rows] = torch.stack(predictions).mean(0)
     return pd.Series(days.clamp(min=0).cpu().numpy(), log.index, float, "remaining_days")
 
-
-def _fit(model: RemainingTimeLSTM, log: pd.DataFrame) -> None:
-    prefixes, settings = scored_prefixes(log), model.settings
-    if len(cases := cases_in_order(log, prefixes, settings)) < 5:
-        raise PPMError(
-            f"Only {len(cases)} cases have finished after two or more events. Training needs at least 5."
-        )
-    used, left_out = screen_attributes(log, model.attributes)
-    features, anchors = (
-        fit_features(log, used, calendar=not settings.plain),
-        fit_anchors(log, prefixes, settings),
-    )
-    examples = Examples(
-        log, prefixes, features.encode(log), anchors.lookup(log), model.loss, model.weighting
-    )
-    with seeded(model.seed) as rng:
-        networks = (
-            Regressor(features.sizes, settings).to(best_device()) for _ in range(settings.members)
-        )
-        weights, histories = zip(
-            *(train(examples, network, cases, settings, rng) for network in networks), strict=True
-        )
-    model.features, model.anchors, model.left_out, model.networks = (
-        features,
-        anchors,
-        left_out,
-        list(weights),
-    )
-    model.medians = fit_medians(log, prefixes)
-    model.history = pd.concat(
-        [part.assign(member=number) for number, part in enumerate(histories)], ignore_index=True
-    )
-
 # %% ../../nbs/remaining/model.ipynb #a73281ec
-@storable("RemainingTimeLSTM")
+@storable("RemainingTimeLSTM", migrations={1: _from_format_1})
 @dataclass(init=False, repr=False, eq=False)
 class RemainingTimeLSTM:
     """Predicts, after each event, the days until its case ends."""
@@ -109,62 +97,79 @@ class RemainingTimeLSTM:
 
     def __init__(
         self,
-        loss: str
-        | LossFunction = "mae",  # A loss's name, a `TemporalLoss`, or a function of the same four tensors
-        weighting: str = "case",  # Count each `"case"` equally, or each `"prefix"`
-        attributes: Sequence[str]
-        | None = None,  # Columns to learn from; by default all that do not know the future
+        loss: str | LossFunction = "mae",  # A name, a `TemporalLoss`, or a function like one
+        weighting: str | None = None,  # Count each `"case"` equally (the default), or `"prefix"`
+        attributes: Sequence[str] | None = None,  # Columns to learn from; by default all fair ones
         seed: int = 0,  # Repeats a result
         **settings: Any,  # Any of `Settings`, such as `cells=200` or `peephole=True`
     ) -> None:
-        TemporalLoss(
-            loss if isinstance(loss, str) else "mae", weighting=weighting
-        )  # Refuses unknown names.
-        self.loss, self.weighting, self.seed, self.settings = (
-            loss,
-            weighting,
-            seed,
-            Settings(**settings),
-        )
-        self.attributes = (
-            attributes if attributes is None or isinstance(attributes, str) else list(attributes)
-        )
-        self.features, self.anchors, self.medians = None, None, None
-        self.left_out, self.networks, self.history = {}, [], pd.DataFrame()
+        self.loss = loss
+        self.weighting = _objective(loss, weighting).weighting
+        self.attributes = attributes if isinstance(attributes, str | None) else list(attributes)
+        self.seed = seed
+        self.settings = Settings(**settings)
+        self.features = self.anchors = self.medians = None
+        self.left_out = {}
+        self.networks = []
+        self.history = pd.DataFrame()
 
     @classmethod
     def paper(
-        cls, loss: str | LossFunction = "mae", cells: int = 200, seed: int = 0, **settings: Any
+        cls,
+        loss: str | LossFunction = "mae",  # As for the class
+        cells: int = 200,  # The paper has 200 and 400
+        seed: int = 0,  # Repeats a result
+        **settings: Any,  # Changes to the paper's `Settings`
     ) -> Self:
         """The network and training of Riess 2021."""
-        recipe = {
-            "learning_rate": 0.01,
-            "batch_size": 2048,
-            "max_epochs": 200,
-            "patience": 5,
-            "dropout": 0.2,
-        }
-        recipe |= {"attribute_dropout": 0, "members": 1, "plain": True}
-        return cls(loss, "case", None, seed, cells=cells, **recipe | settings)
+        return cls(loss, seed=seed, cells=cells, **PAPER_SETTINGS | settings)
 
-    def fit(self, log: LogSource) -> Self:
+    def fit(
+        self,
+        log: LogSource,  # The events; where they are not marked, finished cases are inferred
+    ) -> Self:
         """Learn from the log's finished cases."""
-        _fit(self, ensure_marked(log))
+        rng = generator(self.seed)
+        events = case_status(log).log
+        prefixes = scored_prefixes(events)
+        if (finished := prefixes.case.nunique()) < LEAST_CASES:
+            raise PPMError(
+                f"Only {finished} cases have finished after two or more events. "
+                f"Training needs at least {LEAST_CASES}."
+            )
+        recipe = recipe_for(self.settings)
+        used, left_out = screen_attributes(events, self.attributes)
+        features = recipe.features(events, used)
+        anchors = recipe.anchors(events, prefixes)
+        objective = _objective(self.loss, self.weighting)
+        examples = Examples(events, prefixes, features, anchors, objective)
+        members = [recipe.train(examples, rng) for _ in range(self.settings.members)]
+
+        self.features = features
+        self.anchors = anchors
+        self.medians = fit_medians(events, prefixes)
+        self.left_out = left_out
+        self.networks = [member.weights for member in members]
+        histories = [member.history.assign(member=number) for number, member in enumerate(members)]
+        self.history = pd.concat(histories, ignore_index=True)
         return self
 
-    def predict(self, log: LogSource) -> pd.Series:
+    def predict(
+        self,
+        log: LogSource,  # Events of open or finished cases
+    ) -> pd.Series:
         """The days remaining after each event, on the index of the log that was passed."""
-        days = _predict(self, as_log(log))
+        if self.features is None or self.anchors is None:
+            raise PPMError("This model has not been trained. Call fit(log) first.")
+        build = partial(recipe_for(self.settings).network, self.features.sizes, generator(0))
+        networks: list[Regressor] = [restored(build, weights) for weights in self.networks]
+        days = _mean_prediction(networks, self.features, self.anchors, as_log(log))
         if isinstance(log, pd.DataFrame):
             return days.reindex(range(len(log))).set_axis(log.index)
         return days.reset_index(drop=True)
 
     def __repr__(self) -> str:
-        call = (
-            f"RemainingTimeLSTM(loss={self.loss!r}, weighting={self.weighting!r}, seed={self.seed})"
-        )
-        return (
-            f"{call}\n{describe_attributes(self.features, self.left_out)}"
-            if self.features
-            else f"{call}, not trained"
-        )
+        options = f"loss={self.loss!r}, weighting={self.weighting!r}, seed={self.seed}"
+        if self.features is None:
+            return f"RemainingTimeLSTM({options}), not trained"
+        return f"RemainingTimeLSTM({options})\n{describe_attributes(self.features, self.left_out)}"

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..core.errors import PPMError
+from ..core.errors import PPMError, option
 from ..core.storage import storable
 from ..reading.table import ACTIVITY, ENDS, case_bounds, event_days
 
@@ -20,7 +20,7 @@ __all__ = ['days_to_end', 'scored_prefixes', 'Medians', 'fit_medians']
 
 # %% ../../nbs/remaining/targets.ipynb #1cf32de6
 def days_to_end(log: pd.DataFrame) -> NDArray[np.float64]:
-    """For each event, the days to its case's next marked event: 0 at such an event, and NaN where there is none."""
+    """For each event, the days to its case's next marked event: 0 at one, NaN with none ahead."""
     bounds, days = case_bounds(log), event_days(log)
     marked = np.where(log[ENDS].to_numpy(bool), np.arange(len(log)), len(log))
     next_end = np.minimum.accumulate(marked[::-1])[::-1]
@@ -29,13 +29,14 @@ def days_to_end(log: pd.DataFrame) -> NDArray[np.float64]:
 
 # %% ../../nbs/remaining/targets.ipynb #c52a140d
 def scored_prefixes(log: pd.DataFrame) -> pd.DataFrame:
-    """A row per scored prefix, indexed by its row position: case number, step, trace length and remaining days."""
+    """A row per scored prefix, by row position: case number, step, trace length and days left."""
     bounds, remaining = case_bounds(log), days_to_end(log)
     rows = np.flatnonzero(~np.isnan(remaining) & ~log[ENDS].to_numpy(bool))
     if not len(rows):
         raise PPMError(
-            "No case in this log has finished after two or more events, so no remaining time is known. "
-            "Say which cases are finished with end_activities=[...] or open_cases=[...], or use a longer log."
+            "No case in this log has finished after two or more events, so no remaining time is "
+            f"known. Say which cases are finished with {option('end_activities', [...])} or "
+            f"{option('open_cases', [...])}, or use a longer log."
         )
     case = np.searchsorted(bounds, rows, side="right") - 1
     step = np.arange(len(rows)) - np.searchsorted(case, case) + 1
