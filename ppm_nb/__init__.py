@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     from ppm_nb.logs.simulate import simulate_log as simulate_log
     from ppm_nb.logs.split import split_log as split_log
     from ppm_nb.papers.runner import compare_losses as compare_losses
-    from ppm_nb.papers.runner import loss_table as loss_table
+    from ppm_nb.papers.significance import loss_table as loss_table
     from ppm_nb.process.bottlenecks import bottlenecks as bottlenecks
     from ppm_nb.process.model import ProcessModel as ProcessModel
     from ppm_nb.process.model import fit_process as fit_process

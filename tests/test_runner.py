@@ -11,10 +11,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import ppm_nb as ppm
 from ppm_nb.core.parallel import run_all
-from ppm_nb.papers.runner import _read_settings, loss_table, reproduce
+from ppm_nb.papers.experiments import read_experiment, reproduce
+from ppm_nb.papers.simulation import Design, simulate_design
+from ppm_nb.reading.table import CASE, case_ages
 from ppm_nb.remaining.model import RemainingTimeLSTM
 
 SMALL = {"cells": 8, "max_epochs": 2}
@@ -138,17 +141,75 @@ def test_a_cluster_with_no_worker_is_a_clear_error():
 
 
 def test_loss_table_matches_a_worked_example():
-    table = loss_table(pd.DataFrame({"loss": list("aaabbb"), "mae": [1.0, 2, 3, 5, 6, 7]}))
+    table = ppm.loss_table(pd.DataFrame({"loss": list("aaabbb"), "mae": [1.0, 2, 3, 4, 6, 8]}))
     assert table.loc["a", ["low", "high"]].tolist() == pytest.approx(
         2 + np.array([-1, 1]) * 4.302653 / 3**0.5
     )
-    assert table.p_value["a"] == pytest.approx(0.00804989)  # F(1, 4) = 24
+    assert table.difference.tolist() == [0, 4]
+    assert table.p_value.tolist() == pytest.approx([np.nan, 0.0202041], rel=1e-5, nan_ok=True)
 
 
-def test_the_project_grid_is_the_papers():
-    logs, grid, _, _ = _read_settings(Path(__file__).parents[1] / "settings.ini")
-    assert len(logs) * len(grid.losses) * len(grid.cells) * grid.replications == 320
-    assert grid.model("mae", 200, 0).settings == RemainingTimeLSTM.paper().settings
+def test_losses_are_paired_by_seed_and_size_and_corrected_for_their_number():
+    rng = np.random.default_rng(0)
+    luck = rng.normal(10, 2, 8)
+    shifts = {"mae": 0, "near": 0.1, "far": -0.5}
+    errors = {name: luck + rng.normal(shift, 0.1, 8) for name, shift in shifts.items()}
+    keys = pd.DataFrame({"cells": [200] * 4 + [400] * 4, "seed": [0, 1, 2, 3] * 2})
+    runs = pd.concat([keys.assign(loss=name, mae=values) for name, values in errors.items()])
+    table = ppm.loss_table(runs.sample(frac=1, random_state=0))
+    raw = {name: stats.ttest_rel(errors[name], errors["mae"]).pvalue for name in ("far", "near")}
+    assert table.p_value[["far", "near"]].tolist() == pytest.approx([2 * raw["far"], raw["near"]])
+    assert table.index[0] == "far"
+
+
+def test_equal_losses_do_not_differ_and_one_run_has_no_test():
+    runs = pd.DataFrame({"loss": ["mae", "same"] * 2, "seed": [0, 0, 1, 1], "mae": [1.0, 1, 2, 2]})
+    assert ppm.loss_table(runs).p_value["same"] == 1
+    assert ppm.loss_table(runs[:2]).p_value.isna().all()
+    with pytest.raises(ppm.PPMError, match="speed"):
+        ppm.loss_table(runs, "speed")
+
+
+def test_the_baselines_are_rows_of_the_loss_table(log):
+    runs = ppm.compare_losses(log, ["mae", "mse"], replications=2, jobs=1, **SMALL)
+    train, test = ppm.split_log(log)
+    baselines = ppm.evaluate(pd.Series(0.0, test.index), test, train).baselines
+    table = ppm.loss_table(runs, "earliness")
+    assert table["mean"][2:].to_dict() == {name: each.earliness for name, each in baselines.items()}
+    assert len(ppm.loss_table(runs, "validation_mae")) == 2
+
+
+@pytest.mark.parametrize(("name", "count"), [("riess2021", 320), ("search", 96)])
+def test_the_project_grids_are_the_papers(name, count):
+    experiment = read_experiment(Path(__file__).parents[1] / "settings.ini", name)
+    settings = [run.model.settings for run in experiment.grid.runs(0)]
+    assert len(experiment.logs) * len(settings) * experiment.grid.replications == count
+    assert RemainingTimeLSTM.paper().settings in settings
+
+
+@pytest.mark.parametrize("design", [Design(8, 0.1, 0.2), Design(16, 0.6, 0.6)])
+def test_a_simulated_log_has_the_lengths_and_noise_asked_for(design):
+    log = simulate_design(design, 2000, np.random.default_rng(0))
+    lengths = log.groupby(CASE).size()
+    assert lengths.mean() == pytest.approx(design.trace_length, rel=0.03)
+    assert lengths.std() / lengths.mean() == pytest.approx(design.spread, rel=0.1)
+    waits = pd.Series(case_ages(log), log.index).groupby(log[CASE]).diff()
+    assert np.log(waits).groupby(log[CASE]).var().mean() == pytest.approx(design.noise**2, rel=0.1)
+
+
+def test_a_study_tries_each_listed_value_on_fresh_logs_and_resumes(tmp_path):
+    (tmp_path / "settings.ini").write_text(
+        "[study]\ntrace_length = 4\nspread = 0.3\nnoise = 0.2, 0.6\ntrain_cases = 30\n"
+        "test_cases = 20\nlosses = mae, mae_mtd:0, mae_mtd:2\ncells = 4\nreplications = 2\n"
+        "max_epochs = 2\nbatch_size = 16, 32\n"
+    )
+    runs = reproduce(tmp_path / "settings.ini", jobs=1, experiment="study")
+    errors = runs.pivot(index=["noise", "batch_size", "replication"], columns="loss", values="mae")
+    assert errors.mae.nunique() == 8
+    assert errors["mae_mtd:0"].equals(errors.mae)
+    assert (errors["mae_mtd:2"] != errors.mae).all()
+    assert runs.median_mae.nunique() == 4
+    assert reproduce(tmp_path / "settings.ini", jobs=1, experiment="study").equals(runs)
 
 
 @pytest.mark.parametrize(
@@ -160,6 +221,7 @@ def test_the_project_grid_is_the_papers():
         (GRID.replace("= 8", "= many"), "many"),
         (GRID.replace("mse", "msa"), "msa"),
         (GRID.replace("replications = 1", "replications = 0"), "empty"),
+        (GRID.replace("mse", "mae_mtd:steep"), "steep"),
         (GRID + "patients = 3", "patients"),
         (GRID + "patience = long", "long"),
     ],

@@ -12,13 +12,13 @@ import ppm_nb as ppm
 from .flags import add_attributes, add_seed, share
 from .inputs import add_log_flags, mark_as_told, read_events
 from .output import add_out, show
-from ..core.errors import PPMError, warn
+from ..core.errors import PPMError, option, warn
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
-__all__ = ['SUMMARY', 'add_flags', 'run']
+__all__ = ['SUMMARY', 'FEW_TESTED', 'add_flags', 'run']
 
 # %% ../../nbs/cli/evaluate.ipynb #3659f706
 SUMMARY = "train the LSTM, test it on later cases and compare it with baselines"
@@ -46,33 +46,31 @@ def add_flags(parser: ArgumentParser) -> None:
     add_out(parser)
 
 # %% ../../nbs/cli/evaluate.ipynb #62d7087b
+FEW_TESTED = 0.05  # Of the cases; a log whose arrivals stop early leaves about this few.
+
+
 def _evaluate(args: Namespace) -> pd.DataFrame:
-    from ppm_nb.logs.finished import ensure_marked
+    from ppm_nb.logs.finished import case_status
     from ppm_nb.reading.table import CASE, ENDS
 
-    log = ensure_marked(mark_as_told(args, read_events(args)))
+    model = ppm.RemainingTimeLSTM(loss=args.loss, attributes=args.attributes, seed=args.seed)
+    log = case_status(mark_as_told(args, read_events(args))).log
     train, test = ppm.split_log(log, args.train_share)
     total, trained, tested = (part[CASE].nunique() for part in (log, train, test))
+    straddling = total - trained - tested
     warn(
-        f"Training on {trained:,} cases and testing on {tested:,}; {total - trained - tested:,} straddle the cut."
+        f"Training on {trained:,} cases and testing on {tested:,}; {straddling:,} straddle the cut."
     )
-    if tested < 0.05 * total:
-        warn(
-            "Few cases start after the cut, so the errors are rough. A smaller train_share= gives more."
-        )
+    remedy = f"Try a smaller {option('train_share')}."
     if not test[ENDS].any():
-        raise PPMError(
-            "No case that starts after the cut has finished. Try a smaller train_share=."
-        )
-    model = ppm.RemainingTimeLSTM(loss=args.loss, attributes=args.attributes, seed=args.seed).fit(
-        train
-    )
-    for name, reason in model.left_out.items():
+        raise PPMError(f"No case that starts after the cut has finished. {remedy}")
+    if tested < FEW_TESTED * total:
+        warn(f"Few cases start after the cut, so the errors are rough. {remedy}")
+    for name, reason in model.fit(train).left_out.items():
         warn(f'Left out "{name}", which {reason}.')
     scores = ppm.evaluate(model, test)
-    warn(
-        f"Errors are in days, on {len(scores.predictions):,} prefixes of {scores.cases:,} finished cases."
-    )
+    prefixes = len(scores.predictions)
+    warn(f"Errors are in days, on {prefixes:,} prefixes of {scores.cases:,} finished cases.")
     return scores.summary().reset_index(names="predictor")
 
 

@@ -14,7 +14,7 @@ from .output import add_out, show
 __all__ = ['SUMMARY', 'add_flags', 'run']
 
 # %% ../../nbs/cli/reproduce.ipynb #4fc0b78c
-SUMMARY = "run the grid of Riess (2021); a stopped run resumes"
+SUMMARY = "run an experiment of Riess (2021); a stopped run resumes"
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -27,6 +27,12 @@ def add_flags(parser: ArgumentParser) -> None:
         type=InputFile,
         default="settings.ini",
     )
+    add(
+        "--experiment",
+        metavar="NAME",
+        help="the file's section: riess2021 (default), search or decay",
+        default="riess2021",
+    )
     add("--jobs", metavar="N", help="local processes (default: one per core)", type=int)
     add("--cluster", metavar="ADDRESS", help="a Dask scheduler to run on instead")
     add_out(parser)
@@ -34,6 +40,6 @@ def add_flags(parser: ArgumentParser) -> None:
 # %% ../../nbs/cli/reproduce.ipynb #70ad4d9c
 def run(args: Namespace) -> None:
     """Carry out `ppm-nb reproduce`."""
-    from ppm_nb.papers.runner import reproduce
+    from ppm_nb.papers.experiments import reproduce
 
-    show(reproduce(str(args.settings), args.jobs, args.cluster), args.out)
+    show(reproduce(str(args.settings), args.jobs, args.cluster, args.experiment), args.out)

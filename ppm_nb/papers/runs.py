@@ -9,11 +9,12 @@ import hashlib
 import json
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import torch
@@ -22,116 +23,141 @@ import ppm_nb
 from ..core.errors import PPMError
 from ..core.files import atomic_path
 from ..core.parallel import run_all
+from ..neural.settings import Settings
 from ..neural.training import best_device
 from ..remaining.benchmark import Benchmark
-from ..remaining.evaluation import Scores
+from ..remaining.evaluation import MEASURES, Scores
 from ..remaining.losses import LossFunction
 from ..remaining.model import RemainingTimeLSTM
 
 # %% auto #0
-__all__ = ['measures', 'Grid', 'run_grid', 'make_folder']
+__all__ = ['PREFIXES_KEPT', 'BASELINE_COLUMNS', 'measures', 'Run', 'Grid', 'make_folder', 'run_grid']
 
 # %% ../../nbs/papers/runs.ipynb #f8da0795
 def _loss_identity(loss: str | LossFunction) -> str:
     if isinstance(loss, str):
         return loss
-    step, length = torch.triu_indices(200, 200) + 1
-    prediction, target = torch.exp(
-        14 * torch.rand(2, len(step), generator=torch.Generator().manual_seed(0)) - 7
-    )
-    values = (
-        loss(prediction[rows], target[rows], step[rows].float(), length[rows].float())
-        for rows in (length < 9, length > 0)
-    )
-    return " ".join(f"{value.mean().item():.5e}" for value in values)
+    step, length = torch.triu_indices(200, 200).float() + 1  # Each step of each length up to 200
+    draws = torch.rand(2, len(step), generator=torch.Generator().manual_seed(0))
+    prediction, target = torch.exp(14 * draws - 7)  # From a minute to three years
+    probes = torch.stack([prediction, target, step, length])
+    short_traces = probes[:, length < 9]
+    return " ".join(f"{loss(*probe).mean().item():.5e}" for probe in (short_traces, probes))
 
 
 def _data_identity(benchmark: Benchmark) -> str:
     digest = hashlib.sha256(benchmark.scored.tobytes())
     for log in (benchmark.train, benchmark.test):
-        digest.update(
-            f"{log.dtypes.to_dict()}".encode()
-            + pd.util.hash_pandas_object(log, index=False).to_numpy().tobytes()
-        )
+        digest.update(f"{log.dtypes.to_dict()}".encode())
+        digest.update(pd.util.hash_pandas_object(log, index=False).to_numpy().tobytes())
     return digest.hexdigest()
 
 # %% ../../nbs/papers/runs.ipynb #dcf1631b
+PREFIXES_KEPT = 10  # As in the paper's figures
+# How the names of a baseline's columns begin
+BASELINE_COLUMNS = {"median": "median_", "median by last activity": "by_activity_"}
+
+
 def measures(scores: Scores) -> dict[str, float]:
-    """The scores as one flat row, with the error at each of the first ten prefixes."""
-    row = {
-        name: getattr(scores, name)
-        for name in ("mae", "earliness", "mae_per_prefix", "consistency")
-    }
-    return row | {
-        f"mae_prefix_{step}": float(mae) for step, mae in scores.by_prefix["mae"].loc[:10].items()
-    }
+    """The scores as one flat row, with the error at the first prefixes and the baselines'."""
+    row = {name: getattr(scores, name) for name in MEASURES}
+    for step, error in scores.by_prefix["mae"].loc[:PREFIXES_KEPT].items():
+        row[f"mae_prefix_{step}"] = float(error)
+    for name, baseline in scores.baselines.items():
+        row |= {BASELINE_COLUMNS[name] + each: getattr(baseline, each) for each in MEASURES}
+    return row
 
 
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def _run(number: int, model: RemainingTimeLSTM, benchmark: Benchmark) -> tuple[int, dict[str, Any]]:
+@contextmanager
+def _on_one_thread() -> Iterator[None]:
     with _ONE_AT_A_TIME:
-        threads, started = torch.get_num_threads(), time.perf_counter()
+        threads = torch.get_num_threads()
         torch.set_num_threads(1)
         try:
-            model.fit(benchmark.train)
-            seconds, scores = time.perf_counter() - started, benchmark.evaluate(model)
+            yield
         finally:
             torch.set_num_threads(threads)
-    best = model.history.sort_values("validation_loss", kind="stable").iloc[0]
-    training = {
-        name: float(best[name]) for name in model.history.columns if name.startswith("validation")
-    }
-    training |= {"epochs": len(model.history), "seconds": seconds}
-    return number, {**training, "device": best_device().type, **measures(scores)}
+
+
+@_on_one_thread()
+def _run(number: int, model: RemainingTimeLSTM, benchmark: Benchmark) -> tuple[int, dict[str, Any]]:
+    started = time.perf_counter()
+    history = model.fit(benchmark.train).history
+    training = {"epochs": len(history), "seconds": time.perf_counter() - started}
+    best_epoch = history.sort_values("validation_loss", kind="stable").iloc[0]
+    validation = best_epoch.filter(like="validation").astype(float).to_dict()
+    errors = measures(benchmark.evaluate(model))
+    return number, {**validation, **training, "device": best_device().type, **errors}
 
 # %% ../../nbs/papers/runs.ipynb #eed9eb82
+class Run(NamedTuple):
+    """An untrained network, and the columns that tell it from the grid's others."""
+
+    labels: dict[str, Any]
+    model: RemainingTimeLSTM
+
+
 @dataclass(frozen=True)
 class Grid:
-    """Every combination of these is one run."""
+    """Every combination of a loss, a value of each varied setting and a replication is one run."""
 
     losses: Mapping[str, str | LossFunction]
-    cells: Sequence[int]
+    varied: Mapping[str, Sequence[Any]]  # Settings of the network, such as `{"cells": [200, 400]}`
     replications: int
     seed: int
-    settings: Mapping[str, Any]
+    fixed: Mapping[str, Any]  # Other changes to the paper's settings
 
     def __post_init__(self) -> None:
-        if not (self.losses and self.cells and self.replications >= 1):
+        known = asdict(Settings())
+        if unknown := [name for name in (*self.varied, *self.fixed) if name not in known]:
+            raise PPMError(f"The network has no setting {unknown}. It takes {', '.join(known)}.")
+        if self.replications < 1 or not self.runs(0):  # Also refuses a wrong loss or value.
             raise PPMError(
-                "The grid is empty. Give at least one loss, one number of cells and one replication."
+                "The grid is empty. Give at least one loss, one size and one replication."
             )
-        for loss, cells in product(self.losses, self.cells):
-            self.model(loss, cells, 0)  # Refuses a wrong name or setting before any work is done.
 
-    def model(self, loss: str, cells: int, replication: int) -> RemainingTimeLSTM:
-        """The untrained network of one run."""
-        try:
-            return RemainingTimeLSTM.paper(
-                self.losses[loss], cells, self.seed + replication, **self.settings
-            )
-        except TypeError as error:
-            known = ", ".join(asdict(RemainingTimeLSTM().settings))
-            raise PPMError(
-                f"The settings {dict(self.settings)} do not fit the network, which takes {known}."
-            ) from error
+    def runs(self, replication: int) -> list[Run]:
+        """One replication's runs on a log."""
+        seed = self.seed + replication
+        runs = []
+        for *values, name in product(*self.varied.values(), self.losses):
+            varied = dict(zip(self.varied, values, strict=True))
+            model = RemainingTimeLSTM.paper(self.losses[name], seed=seed, **varied, **self.fixed)
+            labels = {"loss": name, **varied, "replication": replication, "seed": seed}
+            runs.append(Run(labels, model))
+        return runs
 
 # %% ../../nbs/papers/runs.ipynb #9887a9cf
 def _file(folder: Path, identity: dict[str, Any]) -> Path:
-    return (
-        folder
-        / f"{hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:24]}.json"
-    )
+    digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+    return folder / f"{digest[:24]}.json"
 
 
-def _stored(file: Path) -> dict[str, Any] | None:
+def _stored(folder: Path, identity: dict[str, Any]) -> dict[str, Any] | None:
     try:
-        return dict(json.loads(file.read_text(encoding="utf-8"))["result"])
+        return dict(json.loads(_file(folder, identity).read_text(encoding="utf-8"))["result"])
     except (FileNotFoundError, KeyError, TypeError, ValueError):
         return None
 
 
+def _store(folder: Path, identity: dict[str, Any], result: dict[str, Any]) -> None:
+    with atomic_path(_file(folder, identity)) as scratch:
+        scratch.write_text(json.dumps({"settings": identity, "result": result}, indent=1), "utf-8")
+
+
+def make_folder(folder: Path) -> None:
+    """Make a folder for results, or say why not."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PPMError(
+            f"Cannot make the folder {folder}: {error.strerror}. Choose one that you can write to."
+        ) from error
+
+# %% ../../nbs/papers/runs.ipynb #d9478242
 def run_grid(
     benchmarks: Mapping[str, Benchmark],  # The data, by name
     grid: Grid,  # What to train on each
@@ -143,46 +169,23 @@ def run_grid(
     data = {name: _data_identity(benchmark) for name, benchmark in benchmarks.items()}
     losses = {name: _loss_identity(loss) for name, loss in grid.losses.items()}
     rows, identities, tasks = [], [], []
-    for replication, log, cells, loss in product(
-        range(grid.replications), benchmarks, grid.cells, grid.losses
-    ):
-        model = grid.model(loss, cells, replication)
-        rows.append(
-            {
-                "log": log,
-                "loss": loss,
-                "cells": cells,
-                "replication": replication,
-                "seed": model.seed,
-            }
-        )
-        identity = {"data": data[log], "computes": losses[loss], "version": ppm_nb.__version__}
-        identities.append(rows[-1] | identity | asdict(model.settings))
-        if folder and (result := _stored(_file(folder, identities[-1]))):
-            rows[-1] |= result
-        else:
-            tasks.append((len(rows) - 1, model, benchmarks[log]))
+    for replication, log in product(range(grid.replications), benchmarks):
+        for labels, model in grid.runs(replication):
+            row = {"log": log, **labels}
+            identity = row | asdict(model.settings) | {"version": ppm_nb.__version__}
+            identity |= {"data": data[log], "computes": losses[labels["loss"]]}
+            if folder and (result := _stored(folder, identity)):
+                row |= result
+            else:
+                tasks.append((len(rows), model, benchmarks[log]))
+            rows.append(row)
+            identities.append(identity)
     if folder and tasks:
         make_folder(folder)
     label = f"Runs ({len(rows) - len(tasks)} of {len(rows)} were stored)"
     for number, result in run_all(_run, tasks, jobs, cluster, label):
         rows[number] |= result
         if folder:
-            with atomic_path(_file(folder, identities[number])) as scratch:
-                scratch.write_text(
-                    json.dumps({"settings": identities[number], "result": result}, indent=1),
-                    "utf-8",
-                )
-    return pd.DataFrame(rows).sort_values(
-        ["log", "loss", "cells", "replication"], ignore_index=True
-    )
-
-
-def make_folder(folder: Path) -> None:
-    """Make a folder for results, or say why not."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise PPMError(
-            f"Cannot make the folder {folder}: {error.strerror}. Choose one that you can write to."
-        ) from error
+            _store(folder, identities[number], result)
+    order = ["log", "loss", *grid.varied, "replication"]
+    return pd.DataFrame(rows).sort_values(order, ignore_index=True)
