@@ -31,7 +31,7 @@ def test_csv_changes_only_what_would_be_a_formula(tmp_path, dtype):
     texts = [*FORMULAS, *HARMLESS, "a\r=1"]
     frame = pd.DataFrame({"=case": pd.Series(texts, dtype=dtype), "days": -1.5})
     write_table(frame, tmp_path / "out.csv")
-    with (tmp_path / "out.csv").open(newline="", encoding="utf-8") as file:
+    with (tmp_path / "out.csv").open(newline="", encoding="utf-8-sig") as file:
         header, *rows = csv.reader(file)
     assert header == ["'=case", "days"]
     assert rows == [["'" * (text in FORMULAS) + text, "-1.5"] for text in texts]
@@ -93,3 +93,21 @@ def test_a_bad_path_is_refused(tmp_path, name):
 
 def test_control_characters_are_spelt_out():
     assert printable("\x1b[2Jä\r\n") == "\\x1b[2Jä\\r\n"
+
+
+def test_csv_is_marked_for_excel_only_where_it_has_accents(tmp_path):
+    for name, content in (("Zoë", b"\xef\xbb\xbfcase\nZo\xc3\xab\n"), ("Zoe", b"case\nZoe\n")):
+        write_table(pd.DataFrame({"case": [name]}), tmp_path / "out.csv")
+        assert (tmp_path / "out.csv").read_bytes() == content
+
+
+def test_a_workbook_has_filters_a_frozen_header_and_a_summary(tmp_path):
+    due = pd.Timestamp("2024-05-20 23:59:59.999")
+    table = pd.DataFrame({"case": ["a", "b"], "p_late": [0.9, 0.25], "due": due})
+    write_table(table, tmp_path / "out.xlsx", ["=Two cases", "One\nlate"])
+    cases, summary = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    assert (cases.auto_filter.ref, cases.freeze_panes) == ("A1:C3", "A2")
+    assert (cases["B2"].value, cases["B2"].number_format) == (0.9, "0%")
+    assert cases["C2"].value == due.floor("s")
+    assert [cell.value for cell in summary["A"]] == ["=Two cases", "One", "late"]
+    assert summary["A1"].data_type == "s"

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from .flags import OutputFile
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
-__all__ = ['add_out', 'show']
+__all__ = ['add_out', 'show', 'show_forecast']
 
 # %% ../../nbs/cli/output.ipynb #1cc17788
 class _TableFile(OutputFile):
@@ -32,7 +33,7 @@ def add_out(parser: ArgumentParser) -> None:
     parser.add_argument("--out", metavar="FILE", help=text, type=_TableFile)
 
 # %% ../../nbs/cli/output.ipynb #e6d536f6
-def _brief(value: Any) -> str:
+def _cell_text(value: Any) -> str:
     import pandas as pd
 
     if pd.isna(value):
@@ -42,13 +43,94 @@ def _brief(value: Any) -> str:
     return f"{value:%Y-%m-%d %H:%M}" if isinstance(value, pd.Timestamp) else str(value)
 
 
-def show(table: pd.DataFrame, out: str | None) -> None:
+def _print_fitting(summary: Sequence[str], brief: pd.DataFrame) -> None:
+    """Print within the terminal's width, wrapping cells that are too long."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    from ppm_nb.core.output import printable
+
+    console = Console(highlight=False)
+    for line in summary:
+        console.print(Text(printable(line)))
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for name in brief.columns:
+        table.add_column(Text(printable(str(name))), overflow="fold")
+    for row in brief.itertuples(index=False):
+        table.add_row(*(Text(printable(_cell_text(value))) for value in row))
+    if len(brief):
+        console.print(table)
+
+
+def show(
+    table: pd.DataFrame,
+    out: str | None,  # The file to write, if any
+    summary: Sequence[str] = (),  # What the table comes to
+    brief: pd.DataFrame | None = None,  # What a terminal shows in place of the whole table
+    notes: Sequence[str] = (),  # More lines for a workbook's summary sheet
+) -> None:
+    """Give a command's result to a file, a terminal or a pipe."""
     from ppm_nb.core.output import printable, write_csv, write_table
 
+    on_terminal = out is None and sys.stdout.isatty()
+    if on_terminal and brief is not None:
+        _print_fitting(summary, brief)
+        if len(brief) < len(table):
+            warn(f"For all {len(table):,} rows and every column, add --out FILE or use a pipe.")
+        return
+    for line in summary:
+        warn(line)
     if out is not None:
-        write_table(table, out)
+        write_table(table, out, [*summary, *notes])
         warn(f"Wrote {len(table):,} rows to {out}.")
-    elif sys.stdout.isatty() and len(table):
-        print(printable(table.astype(object).map(_brief).to_string(index=False)))
+    elif on_terminal and len(table):
+        print(printable(table.astype(object).map(_cell_text).to_string(index=False)))
     else:
         write_csv(table, sys.stdout, float_format="%.6g")
+
+# %% ../../nbs/cli/output.ipynb #8b8b27c6
+_SHOWN = 12  # Cases in a terminal, which fit a screen with their summary
+_SHOWN_OVERDUE = 4
+
+
+def _top_cases(table: pd.DataFrame) -> pd.DataFrame:
+    """The cases to look at first, in a few columns."""
+    import pandas as pd
+
+    from ppm_nb.forecast.triage import chance_text
+
+    if "p_late" in table:
+        ahead = table[~table["overdue"]]
+        overdue = table[table["overdue"]].head(max(_SHOWN_OVERDUE, _SHOWN - len(ahead)))
+        top = pd.concat([overdue, ahead]).head(_SHOWN)
+    else:
+        top = table.nlargest(_SHOWN, "remaining_days")
+    brief = pd.DataFrame({"Case": top["case"], "Last activity": top["last_activity"]})
+    if "p_late" in top:
+        brief["Late"] = top["p_late"].map(chance_text).mask(top["overdue"], "overdue")
+        brief["Due"] = top["due"].dt.strftime("%Y-%m-%d")
+    else:
+        brief["Days left"] = top["remaining_days"].map("{:,.1f}".format)
+    brief["Likely end"] = top["expected_end"].dt.strftime("%Y-%m-%d")
+    if "p_done_by" in top:
+        brief["Done by"] = top["p_done_by"].map(chance_text)
+    return brief.assign(Why=top["reason"]) if "reason" in top else brief
+
+
+def show_forecast(
+    table: pd.DataFrame,  # From `Forecaster.forecast`
+    out: str | None,
+    as_of: pd.Timestamp,
+    deadline: object = None,
+    notes: Sequence[str] = (),  # More lines for a workbook's summary sheet
+) -> None:
+    """Give a forecast to a file, a terminal or a pipe, with the riskiest cases first."""
+    from ppm_nb.forecast.triage import headline, riskiest_first
+
+    table = riskiest_first(table)
+    summary = headline(table, as_of)
+    if deadline is not None:
+        summary.append(f"Deadline: {deadline}.")
+    show(table, out, summary, _top_cases(table), notes)

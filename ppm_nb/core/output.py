@@ -10,6 +10,7 @@ import datetime
 import io
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,25 +25,22 @@ __all__ = ['write_csv', 'printable', 'check_table_path', 'write_table']
 
 # %% ../../nbs/core/output.ipynb #83c83032
 def _defuse(value: object) -> object:
-    risky = isinstance(value, str) and re.match(r"[\t\r]|\s*[=+\-@].", value, re.DOTALL)
-    return (
-        f"'{value}"
-        if risky and not re.fullmatch(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", str(value))
-        else value
-    )
+    if not (isinstance(value, str) and re.match(r"[\t\r]|\s*[=+\-@].", value, re.DOTALL)):
+        return value
+    is_number = re.fullmatch(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", value)
+    return value if is_number else f"'{value}"
 
 
-def _spelt(times: pd.Series) -> pd.Series:
-    """Zoned times as pandas writes them, but a column at a time: one by one, they take most of a table's time."""
+def _zoned_text(times: pd.Series) -> pd.Series:
+    """Zoned times as pandas writes them, but a column at a time, which is far quicker."""
     wall = times.dt.tz_localize(None)
     offsets = wall - times.dt.tz_convert(None)
     names = {
         offset: str(datetime.timezone(offset))[3:] or "+00:00"
         for offset in offsets.dropna().unique()
     }
-    midnight = (
-        " 00:00:00" if wall.equals(wall.dt.normalize()) else ""
-    )  # pandas would write the bare dates
+    all_midnight = wall.equals(wall.dt.normalize())  # pandas would then write the bare dates.
+    midnight = " 00:00:00" if all_midnight else ""
     text: pd.Series = wall.astype("str") + midnight + offsets.map(names).astype("str")
     return text
 
@@ -50,19 +48,18 @@ def _spelt(times: pd.Series) -> pd.Series:
 def write_csv(frame: pd.DataFrame, file: IO[str], float_format: str | None = None) -> None:
     """Write a table, without its index, to an open text file."""
     safe = frame.rename(columns=_defuse)
-    returns = any("\r" in str(name) for name in frame.columns)
+    has_returns = any("\r" in str(name) for name in frame.columns)
     for at, (_, column) in enumerate(frame.items()):
         if column.dtype.kind == "O":
             values, text = column.to_numpy(object, copy=True), column.astype("str").str
             for row in np.flatnonzero(text.match("[^A-Za-z0-9]")):  # Only these can be formulas.
                 values[row] = _defuse(values[row])
             safe.isetitem(at, values)
-            returns |= bool(text.contains("\r").any())
+            has_returns |= bool(text.contains("\r").any())
         elif isinstance(column.dtype, pd.DatetimeTZDtype):
-            safe.isetitem(at, _spelt(column).array)
-    quoting: Any = (
-        csv.QUOTE_ALL if returns else csv.QUOTE_MINIMAL
-    )  # a bare carriage return would start a new row
+            safe.isetitem(at, _zoned_text(column).array)
+    # Unquoted, a carriage return would start a new row.
+    quoting: Any = csv.QUOTE_ALL if has_returns else csv.QUOTE_MINIMAL
     safe.to_csv(file, index=False, lineterminator="\n", float_format=float_format, quoting=quoting)
 
 
@@ -79,18 +76,36 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
     elif isinstance(value, int | float | np.number) and np.isfinite(value):
         sheet.write_number(row, column, value)
     elif isinstance(value, datetime.datetime):
-        sheet.write_datetime(row, column, value.replace(tzinfo=None))
+        sheet.write_datetime(row, column, value.replace(microsecond=0, tzinfo=None))
     elif len(text := str(value)) > 32_767:
         raise PPMError(
-            f"Row {row + 1} has more text than a workbook's cell holds. Write CSV or Parquet instead."
+            f"Row {row + 1} has more text than a workbook's cell holds. Write CSV or Parquet."
         )
     elif text.startswith("<r>"):  # XlsxWriter would pass this through as its own markup
         sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     else:
         sheet.write_string(row, column, text)
 
+# %% ../../nbs/core/output.ipynb #952649de
+_WIDEST_COLUMN = 60  # Characters
+_FILTER_BUTTON = 4  # Characters that a heading needs beside its text
+_SUMMARY_WIDTH = 110
 
-def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
+
+def _column_style(name: object, values: pd.Series) -> tuple[int, str]:
+    """A column's width and number format."""
+    if values.dtype.kind == "M":
+        return len("2024-01-01 00:00:00"), "yyyy-mm-dd hh:mm:ss"
+    if values.dtype.kind != "f":
+        return max((len(str(value)) for value in values.head(1000)), default=0), "General"
+    sizes = values.dropna().abs()
+    if str(name).startswith("p_") and sizes.le(1).all():
+        return 6, "0%"
+    is_plain = sizes.eq(sizes.round()).all() or sizes.median() < 0.1
+    return 10, "General" if is_plain else "#,##0.00"
+
+
+def _write_workbook(frame: pd.DataFrame, path: Path, summary: Sequence[str]) -> None:
     import xlsxwriter
 
     if len(frame) >= 2**20:
@@ -98,15 +113,23 @@ def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
             f"{len(frame):,} rows are more than a workbook holds. Write CSV or Parquet instead."
         )
     content = io.BytesIO()
-    with xlsxwriter.Workbook(
-        content, {"default_date_format": "yyyy-mm-dd hh:mm:ss", "in_memory": True}
-    ) as book:
+    options = {"default_date_format": "yyyy-mm-dd hh:mm:ss", "in_memory": True}
+    with xlsxwriter.Workbook(content, options) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
-        sheet.set_column(0, frame.shape[1], 19)
+        sheet.autofilter(0, 0, len(frame), max(frame.shape[1] - 1, 0))
+        sheet.set_row(0, None, book.add_format({"bold": True, "bg_color": "#E8EEF4"}))
         for column, (name, values) in enumerate(frame.items()):
+            width, number_format = _column_style(name, values)
+            width = min(max(width + 1, len(str(name)) + _FILTER_BUTTON), _WIDEST_COLUMN)
+            sheet.set_column(column, column, width, book.add_format({"num_format": number_format}))
             for row, value in enumerate([name, *values]):
                 _write_cell(sheet, row, column, value)
+        if summary:
+            sheet = book.add_worksheet("Summary")
+            sheet.set_column(0, 0, _SUMMARY_WIDTH, book.add_format({"text_wrap": True}))
+            for row, line in enumerate("\n".join(summary).splitlines()):
+                _write_cell(sheet, row, 0, line)
     path.write_bytes(content.getvalue())
 
 # %% ../../nbs/core/output.ipynb #39c502c3
@@ -122,16 +145,18 @@ def check_table_path(path: str | os.PathLike[str]) -> str:
 def write_table(
     frame: pd.DataFrame,  # The table; its index is not written
     path: str | os.PathLike[str],  # A name that ends in .csv, .parquet or .xlsx
+    summary: Sequence[str] = (),  # Lines for a workbook's second sheet
 ) -> None:
     """Write a table whole or not at all, with no text turned into a formula."""
     suffix = check_table_path(path)
     with atomic_path(path) as scratch:
         if suffix == ".xlsx":
-            _write_workbook(frame, scratch)
+            _write_workbook(frame, scratch, summary)
         elif suffix == ".parquet":
             plain = frame.copy(deep=False)
             plain.attrs = {}
             plain.to_parquet(scratch, index=False)
         else:
-            with scratch.open("w", encoding="utf-8", newline="") as file:
-                write_csv(frame, file)
+            write_csv(frame, buffer := io.StringIO())
+            text = buffer.getvalue()
+            scratch.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))

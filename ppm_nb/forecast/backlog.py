@@ -18,7 +18,7 @@ from .flow import CLOSED, Stays, counts_by_day, daily_stays, forecast_flow
 from ..reading.table import TIME, dates_only, in_days, moment_days
 
 # %% auto #0
-__all__ = ['COUNTS', 'LONGEST', 'backlog_horizons', 'forecast_backlog', 'backlog_sentence']
+__all__ = ['COUNTS', 'LONGEST', 'check_days', 'backlog_horizons', 'forecast_backlog', 'weekly_rows', 'backlog_sentence']
 
 # %% ../../nbs/forecast/backlog.ipynb #a9b09a9a
 _Floats: TypeAlias = NDArray[np.float64]
@@ -27,10 +27,15 @@ LONGEST = 366  # Days ahead
 _FORECASTER_WEIGHT = 0.5  # Against the flow's count of the same cases; their errors differ.
 
 
-def _dates(log: pd.DataFrame, as_of: pd.Timestamp, days: int) -> pd.Series:
-    """The same time of day as `as_of`, on each of the days after it."""
+def check_days(days: int) -> None:
+    """Refuse a horizon that is not a whole number of days, up to a year."""
     if not (isinstance(days, Integral) and 1 <= days <= LONGEST):
         raise PPMError(f"{option('days', days)} must be a whole number from 1 to {LONGEST}.")
+
+
+def _dates(log: pd.DataFrame, as_of: pd.Timestamp, days: int) -> pd.Series:
+    """The same time of day as `as_of`, on each of the days after it."""
+    check_days(days)
     zone = log[TIME].dt.tz
     wall = as_of.tz_convert(zone).tz_localize(None) + pd.to_timedelta(range(1, days + 1), "D")
     dates: pd.Series = pd.Series(wall).dt.tz_localize(zone, True, "shift_forward")
@@ -136,15 +141,25 @@ def forecast_backlog(
     table.attrs = {"level": level, "open_so_far": [_open_on(stays, day) for day in past]}
     return table
 
+# %% ../../nbs/forecast/backlog.ipynb #dd0c1d6d
+def _with_range(row: pd.Series, count: str) -> str:
+    return f"{row[count]:,.0f} ({row[f'{count}_low']:,} to {row[f'{count}_high']:,})"
+
+
+def weekly_rows(table: pd.DataFrame) -> pd.DataFrame:
+    """Every seventh row of a backlog, and its last, as text for people to read."""
+    rows = table.iloc[[*range(6, len(table) - 1, 7), len(table) - 1]]
+    text = [
+        [f"{row['date']:%a %Y-%m-%d}", *(_with_range(row, count) for count in COUNTS)]
+        for _, row in rows.iterrows()
+    ]
+    return pd.DataFrame(text, columns=["By", "Arrived", "Closed", "Open"])
+
 
 def backlog_sentence(table: pd.DataFrame) -> str:
     """The last row of a backlog, in words."""
-    last = table.iloc[-1]
-    arrived, closed, left = (
-        f"{last[name]:,.0f} ({last[f'{name}_low']:,} to {last[f'{name}_high']:,})"
-        for name in COUNTS
-    )
+    date, arrived, closed, still_open = weekly_rows(table).iloc[-1]
     return (
-        f"By {last['date']:%Y-%m-%d}, expect about {arrived} cases to arrive and {closed} to "
-        f"close, which leaves {left} open."
+        f"By {date}, expect about {arrived} cases to arrive and {closed} to close, "
+        f"which leaves {still_open} open."
     )

@@ -22,7 +22,7 @@ from ppm_nb.forecast.deadlines import (
     parse_duration,
     parse_durations,
 )
-from ..logs.calendar import Calendar, WorkClock, as_calendar, working_minutes
+from ..logs.calendar import Calendar, WorkClock, as_calendar
 from ..logs.finished import check_activities
 from ..logs.survival import case_starts
 from ppm_nb.reading.table import (
@@ -162,10 +162,17 @@ def check_deadline(
         if lacking.all():
             raise PPMError(f"The SLA has {found}. It names {list(sla.target)}.")
         warn(f"The SLA has {found}, so {lacking.sum():,} of the log's cases have no deadline.")
-    has_calendar = isinstance(deadline, SLA) and deadline.calendar is not None
-    if has_calendar and not working.any() and not working_minutes(_calendar(sla).hours).all():
+    if sla.calendar is None or _calendar(sla).always_open or working.any():
+        return
+    is_column = not isinstance(sla.target, Mapping) and sla.target in attribute_columns(log)
+    if is_column and log[str(sla.target)].dtype.kind in "iuf" and sla.unit == "d":
         warn(
-            "This deadline is in elapsed time, so nights and weekends count. "
+            f"The numbers in {sla.target!r} count as elapsed days, weekends included. "
+            f"If they are working days, give the SLA {option('unit', 'bd')}."
+        )
+    elif not is_column and as_sla(deadline).calendar is not None:
+        warn(
+            "This SLA is in elapsed time, so nights and weekends count. "
             'For working time, write durations such as "8bh" or "3bd".'
         )
 
