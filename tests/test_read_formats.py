@@ -274,11 +274,11 @@ def test_a_merged_case_id_holds_for_its_rows(read):
         (f"<log><trace>{NAME}{EVENT}<trace>{EVENT}</trace></trace></log>", "not sound"),
         (f"<log>{EVENT}</log>", "not sound"),
         (f"<log><trace>{NAME[:-3]}/>{EVENT}</trace></log>", "not sound|cut off"),
-        ('<?xml version="1.0"?><WorkflowLog/>', "not sound XES at '<WorkflowLog"),
-        ('<!DOCTYPE log [<!ENTITY a "b">]><log/>', "not sound"),
-        ("<log>" + "<list>" * 1000, "not sound"),
+        ('<?xml version="1.0"?><WorkflowLog/>', "MXML"),
+        ('<!DOCTYPE log [<!ENTITY a "b">]><log/>', "no events"),
+        ("<log>" + "<list>" * 1000, "cut off"),
         ('<?xml version="1.0" encoding="unheard-of"?><log/>', "encoding"),
-        (f"<log><trace>{NAME}{EVENT}</trace></log>".encode().replace(b"Go", b"\xfc"), "encoding"),
+        (f"<log><trace>{NAME}{EVENT}</trace></log>".encode().replace(b"Go", b"\xfc"), "UTF-8"),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "bytes",
 )
@@ -303,7 +303,7 @@ def test_a_csv_file_that_stops_within_a_row(read):
     [
         ("<trace/>", "no events.*trace 2", 1),
         (f"<trace>{EVENT}</trace>", "named by position.*trace 2", 2),
-        (f"<trace>{NAME}{EVENT}</trace>", 'joined.*"a"', 2),
+        (f"<trace>{NAME}{EVENT}</trace>", 'joined.*trace 2', 2),
     ],
 )
 def test_odd_traces_are_reported(read, extra, message, events):

@@ -32,9 +32,20 @@ def add_log_flags(parser: ArgumentParser) -> None:
         "reading the log (all found automatically where the file allows)"
     ).add_argument
     add("--case", metavar="COLUMN", help="the column of case ids")
-    add("--activity", metavar="COLUMN", help="the column of activities")
-    add("--timestamp", metavar="COLUMN", help="the column of times")
+    add(
+        "--activity",
+        metavar="COLUMN",
+        action="append",
+        help="the column of activities, or an XES classifier; repeat it to join columns",
+    )
+    add(
+        "--timestamp",
+        metavar="COLUMN",
+        action="append",
+        help="the column of times; repeat it for the milestones of a row per case",
+    )
     add("--start", metavar="COLUMN", help="the column of start times")
+    add("--cases", metavar="FILE", type=InputFile, help="a table of the cases' attributes")
     add("--timezone", metavar="ZONE", help="the log's zone, such as Europe/Berlin")
     add("--dayfirst", action=BooleanOptionalAction, help="whether 03/04/2024 is in April")
     add("--encoding", metavar="NAME", help="a CSV file's encoding, such as cp1251")
@@ -51,14 +62,11 @@ def log_source(args: Namespace) -> tuple[LogSource, dict[str, Any]]:
     from ppm_nb.logs.datasets import DATASETS, dataset_path
 
     names = ("case", "activity", "timestamp", "start", "timezone", "dayfirst", "encoding")
-    options = {name: getattr(args, name) for name in names}
-    if (
-        args.log.isidentifier()
-        and not os.path.exists(args.log)
-        and args.log not in ("demo", *DATASETS)
-    ):
+    options = {name: getattr(args, name) for name in (*names, "cases")}
+    is_name = args.log in ("demo", *DATASETS)
+    if args.log.isidentifier() and not is_name and not os.path.exists(args.log):
         raise PPMError(f"{args.log} is not a file, demo or a public log ({', '.join(DATASETS)}).")
-    if os.path.isfile(args.log) or args.log not in ("demo", *DATASETS):
+    if os.path.isfile(args.log) or not is_name:
         return str(args.log), options
     if args.log == "demo":
         return ppm.simulate_log(), options
@@ -66,33 +74,36 @@ def log_source(args: Namespace) -> tuple[LogSource, dict[str, Any]]:
     return path, options | {"timezone": args.timezone or DATASETS[args.log].zone}
 
 
-def read_events(args: Namespace) -> pd.DataFrame:
+def read_events(args: Namespace, remembered: dict[str, Any] | None = None) -> pd.DataFrame:
+    """The log, read as the flags say, and otherwise as a saved model remembers."""
+    from ppm_nb.reading.read import read_source
+
     source, options = log_source(args)
-    return ppm.read_log(source, **options)
+    return read_source(source, remembered, **options).log.reset_index(drop=True)
 
 # %% ../../nbs/cli/inputs.ipynb #d1b8b3bf
 def read_open_cases(file: str | None) -> list[str] | None:
     """The ids in a list with one on each line, or in the case column of a table."""
-    from ppm_nb.reading.columns import find_column
+    from ppm_nb.reading.columns import named_for
     from ppm_nb.reading.sources import read_file, read_lines
     from ppm_nb.reading.table import CASE
-    from ppm_nb.reading.values import as_text
+    from ppm_nb.reading.values import as_labels
 
     if file is None:
         return None
     path = Path(os.path.expanduser(file))
     try:
-        lines = [] if path.suffix in (".xlsx", ".parquet") else read_lines(path)
-        if path.suffix not in (".xlsx", ".parquet") and not (
-            lines and find_column(re.split(r"[,;\t]", lines[0]), CASE)
-        ):
-            return [line.strip().strip('"') for line in lines]
-        table = read_file(path, {}).table
+        if path.suffix not in (".xlsx", ".parquet"):
+            lines = read_lines(path)
+            if not lines or not named_for(re.split(r"[,;\t]", lines[0]), CASE):
+                return [line.strip().strip('"') for line in lines]
+        table = read_file(path, []).table
     except PPMError as error:
         raise PPMError(f"Cannot read {file}. {error}") from error
-    if (column := find_column(table.columns, CASE)) is None:
+    if not (columns := named_for(table.columns, CASE)):
         raise PPMError(f'{file} has no column of case ids. Give that column the heading "case".')
-    return as_text(table[column]).dropna().str.replace(r"^'([=+@-])", r"\1", regex=True).tolist()
+    ids = as_labels(table[columns[0]]).dropna()
+    return ids.str.replace(r"^'([=+@-])", r"\1", regex=True).tolist()  # as a forecast's CSV guards
 
 
 def mark_as_told(args: Namespace, log: pd.DataFrame) -> pd.DataFrame:

@@ -5,18 +5,15 @@
 # %% ../../nbs/reading/limits.ipynb #e8e946b9
 from __future__ import annotations
 
-import bz2
-import gzip
-import lzma
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any
 
 import pandas as pd
+from xopen import xopen
 
-from ..core.errors import PPMError
+from ..core.errors import PPMError, option
 from .table import ACTIVITY, CASE
 
 # %% auto #0
@@ -53,66 +50,51 @@ def check_counts(log: pd.DataFrame) -> None:
     if len(log) > MAX_TRACE and (sizes := log[CASE].value_counts(sort=False)).max() > MAX_TRACE:
         raise PPMError(
             f'Case "{sizes.idxmax()}" has {sizes.max():,} events, and the limit is {MAX_TRACE:,}. '
-            "If that is not a case id, name the right column with case=."
+            f"If that is not a case id, name the right column with {option('case')}."
         )
     if len(log) > MAX_ACTIVITIES and (count := log[ACTIVITY].nunique()) > MAX_ACTIVITIES:
         raise PPMError(
             f"There are {count:,} different activities, and the limit is {MAX_ACTIVITIES:,}. "
-            "If they are free text or ids, name the right column with activity=."
+            f"If they are free text or ids, name the right column with {option('activity')}."
         )
 
 # %% ../../nbs/reading/limits.ipynb #efb50d55
-def _open(path: Path) -> IO[bytes]:
-    if not path.is_file():
+def _content(file: IO[bytes], size: int) -> Any:
+    if file.read(4) != b"PK\x03\x04":
+        file.seek(0)
+        return xopen(open(file.fileno(), "rb", closefd=False), "rb", threads=0)
+    archive = zipfile.ZipFile(file)
+    check_size(sum(member.file_size for member in archive.infolist()), size)
+    names = [
+        name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name
+    ]
+    if {"[Content_Types].xml", "mimetype"} & set(names):  # A workbook is read as it is.
+        file.seek(0)
+        return file
+    if len(names) != 1:
+        raise PPMError(
+            f"It is an archive of {len(names)} files. Unpack it, and name the log inside."
+        )
+    return archive.open(names[0])
+
+
+def unpack(path: Path, piece: int = 2**21) -> Iterator[bytes]:
+    """The content of a plain, compressed or zipped file, in pieces."""
+    if path.exists() and not path.is_file():
         raise PPMError("It is a folder or a pipe, not a file.")
-    with path.open("rb") as file:
-        magic = file.read(6)
-    if magic.startswith(b"PK\x03\x04"):
-        with zipfile.ZipFile(path) as archive:
-            check_size(sum(member.file_size for member in archive.infolist()), path.stat().st_size)
-            names = [
-                name
-                for name in archive.namelist()
-                if not name.endswith("/") and "__MACOSX" not in name
-            ]
-            if {"[Content_Types].xml", "mimetype"}.isdisjoint(
-                names
-            ):  # else a workbook, which is read as it is
-                if len(names) != 1:
-                    raise PPMError(
-                        f"It is an archive of {len(names)} files. Unpack it, and name the log inside."
-                    )
-                return archive.open(names[0])
-    for mark, opener in (
-        (b"\x1f\x8b", gzip.GzipFile),
-        (b"BZh9", bz2.BZ2File),
-        (b"\xfd7zXZ", lzma.LZMAFile),
-    ):
-        if magic.startswith(mark):
-            return cast(IO[bytes], opener(path))
-    check_size(path.stat().st_size, path.stat().st_size)
-    return path.open("rb")
-
-
-def unpack(path: Path, piece: int = 2**22) -> Iterator[bytes]:
-    """The content of a plain, gzip, bzip2, xz or zip file, in pieces."""
     try:
         total, packed = 0, path.stat().st_size
-        with _open(path) as file:
-            while data := file.read(piece):
+        check_size(packed, packed)
+        with path.open("rb", buffering=0) as file, _content(file, packed) as content:
+            while data := content.read(piece):
                 total += len(data)
                 check_size(total, packed)
                 yield data
-    except (
-        OSError,
-        EOFError,
-        RuntimeError,
-        zlib.error,
-        lzma.LZMAError,
-        zipfile.BadZipFile,
-    ) as error:
-        if isinstance(error, OSError) and error.strerror:
-            raise PPMError(f"{error.strerror}.") from error
-        raise PPMError(
-            f"It is cut off or damaged ({error}). Download or export it again."
-        ) from error
+    except PPMError:
+        raise
+    except Exception as error:  # Each compression library has errors of its own.
+        reason = (
+            getattr(error, "strerror", None)
+            or f"It is cut off or damaged ({error}). Download or export it again"
+        )
+        raise PPMError(f"{reason}.") from error

@@ -7,27 +7,57 @@ from __future__ import annotations
 
 import datetime
 import os
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
-from ..core.errors import PPMError, warn
-from .columns import KEYWORDS, find_roles, join_clocks, unique_names
+from ..core.errors import PPMError, option, warn
+from ppm_nb.reading.columns import (
+    FIELD,
+    KEYWORDS,
+    NEW_VALUE,
+    Roles,
+    best_named,
+    find_roles,
+    named_for,
+    unique_names,
+)
 from .limits import check_counts
-from .rows import placeholders, sound_rows
-from .sources import Sheet, from_frame, read_file
-from .table import ACTIVITY, CASE, ENDS, LIFECYCLE, START, TIME
+from .order import in_order
+from .rows import placeholders, sound_rows, with_running_steps, without_bad_starts
+from ppm_nb.reading.shapes import (
+    clock_pairs,
+    fold_fields,
+    join_clocks,
+    real_milestones,
+    stack_milestones,
+)
+from .sources import from_frame, read_file
+from ppm_nb.reading.table import (
+    ACTIVITY,
+    CASE,
+    ENDS,
+    LIFECYCLE,
+    READ_OPTIONS,
+    START,
+    TIME,
+    Sheet,
+    read_options,
+)
 from .times import AmbiguousDates, WallTimes, parse_times
-from .values import as_text, is_blank, type_attributes
+from .values import as_labels, as_text, is_missing, type_attributes
 from .zones import infer_zone, localize, parse_zone
 
 # %% auto #0
-__all__ = ['LogSource', 'Reading', 'read_source', 'read_log', 'as_log']
+__all__ = ['LogSource', 'Reading', 'read_source', 'read_log', 'as_log', 'callers_ids']
 
 # %% ../../nbs/reading/read.ipynb #ba5c9853
 LogSource: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
@@ -50,26 +80,29 @@ def _from_objects(source: Any) -> pd.DataFrame:
     return pd.DataFrame(records, dtype=object)
 
 
-def _sheet(source: LogSource, given: Mapping[str, str], encoding: str | None) -> Sheet:
+def _sheet(source: LogSource, given: Sequence[str], encoding: str | None) -> Sheet:
     if isinstance(source, str | os.PathLike):
         return read_file(Path(os.path.expanduser(source)), given, encoding)
-    frame = source if isinstance(source, pd.DataFrame) else _from_objects(source)
-    return Sheet(from_frame(frame), type(source).__name__, typed=True)
+    return from_frame(
+        source if isinstance(source, pd.DataFrame) else _from_objects(source), type(source).__name__
+    )
 
 # %% ../../nbs/reading/read.ipynb #ed6209d8
-def _wall_times(column: pd.Series, dayfirst: bool | None) -> WallTimes:
+def _wall_times(column: pd.Series, dayfirst: bool | None, sheet: Sheet) -> WallTimes:
     if column.dtype.kind != "M":
-        return parse_times(as_text(column), dayfirst)
+        return parse_times(as_text(column), dayfirst, sheet.origin)
     times = pd.DatetimeIndex(column).as_unit("us")
     wall = times.to_numpy() if times.tz is None else times.tz_convert(None).to_numpy()
     return WallTimes(wall, np.full(len(wall), np.nan if times.tz is None else 0.0), "typed times")
 
 
-def _parse_together(written: dict[str, pd.Series], dayfirst: bool | None) -> dict[str, WallTimes]:
+def _parse_together(
+    written: dict[str, pd.Series], dayfirst: bool | None, sheet: Sheet
+) -> dict[str, WallTimes]:
     parsed = {}
     for role, column in written.items():
         with suppress(AmbiguousDates):
-            parsed[role] = _wall_times(column, dayfirst)
+            parsed[role] = _wall_times(column, dayfirst, sheet)
     orders = {times.dayfirst for times in parsed.values()} - {None}
     if len(orders) > 1:
         names = " and ".join(f'"{column.name}"' for column in written.values())
@@ -78,55 +111,73 @@ def _parse_together(written: dict[str, pd.Series], dayfirst: bool | None) -> dic
         )
     order = orders.pop() if orders else None
     return {
-        role: parsed.get(role) or _wall_times(column, order) for role, column in written.items()
+        role: parsed.get(role) or _wall_times(column, order, sheet)
+        for role, column in written.items()
     }
 
 
-def _zone(
-    timezone: str | datetime.tzinfo | None, written: pd.Series, times: WallTimes
-) -> datetime.tzinfo:
-    if timezone is not None:
-        return parse_zone(timezone)
+def _zone(written: pd.Series, times: WallTimes) -> datetime.tzinfo:
     zone = (pd.DatetimeIndex(written).tz if written.dtype.kind == "M" else None) or infer_zone(
         times
     )
     bare = np.isnan(times.offsets[~np.isnat(times.wall)])
     if bare.any() and not bare.all():
-        warn(
-            f'Of the times in "{written.name}", {bare.sum():,} have no offset and were taken as {zone}; see timezone=.'
-        )
+        found = f'Of the times in "{written.name}", {bare.sum():,} have no offset'
+        warn(f"{found} and were taken as {zone}; see {option('timezone')}.")
     return zone
 
 # %% ../../nbs/reading/read.ipynb #5443cde2
 def _end_marks(column: pd.Series) -> pd.Series:
-    if column.dtype == bool:
-        return column
-    words = dict.fromkeys(["true", "1", "yes", "wahr"], True) | dict.fromkeys(
-        ["false", "0", "no", "falsch", ""], False
-    )
-    marks = as_text(column).fillna("").str.strip().str.lower().map(words)
-    if marks.isna().any():
-        odd = column[marks.isna()]
+    words = as_text(column).fillna("").str.strip().str.lower()
+    marks = words.isin(["true", "1", "yes", "wahr"])
+    if len(odd := column[~marks & ~words.isin(["false", "0", "no", "falsch", ""])]):
         raise PPMError(
             f'Column "{column.name}" must be true or false, but row {odd.index[0]} has "{odd.iloc[0]}".'
         )
-    return marks.astype(bool)
+    return marks
 
 
-def _attributes(table: pd.DataFrame, roles: dict[str, str]) -> pd.DataFrame:
-    copies = [
-        role for role, name in roles.items() if role in table and table[role].equals(table[name])
+def _typed(
+    table: pd.DataFrame, sheet: Sheet, zone: datetime.tzinfo, dayfirst: bool | None
+) -> pd.DataFrame:
+    text = pd.DataFrame(
+        {name: as_text(table[name]) for name in table.columns if name not in sheet.typed},
+        table.index,
+    )
+    naive = table.select_dtypes("datetime").columns.intersection(list(sheet.typed))
+    placed = {name: localize(_wall_times(table[name], None, sheet), zone) for name in naive}
+    return table.assign(
+        **dict(type_attributes(text, zone, dayfirst, sheet.decimal).items()), **placed
+    )
+
+
+def _with_cases(log: pd.DataFrame, sheet: Sheet, dayfirst: bool | None) -> pd.DataFrame:
+    table, ids = join_clocks(sheet.table, clock_pairs(sheet.table)), log[CASE].drop_duplicates()
+    matches = {name: ids.isin(as_labels(table[name])).sum() for name in table.columns}
+    key = max(matches, key=lambda name: (matches[name], bool(named_for([name], CASE))), default="")
+    if not matches.get(key):
+        raise PPMError(
+            f'No column of the table of cases holds the log\'s ids, such as "{ids.iloc[0]}".'
+        )
+    table = table.set_axis(pd.Index(as_labels(table[key]))).drop(columns=key)
+    table = table[table.index.notna() & ~table.apply(as_text).reset_index().duplicated().to_numpy()]
+    if table.index.has_duplicates:
+        repeated = table.index[table.index.duplicated()][0]
+        raise PPMError(
+            f'The table of cases has different rows for case "{repeated}". Keep one for each case.'
+        )
+    for fault, odd in (
+        ("have no row in the table of cases", ids[~ids.isin(table.index)].array),
+        ("have no events, and were left out", table.index.difference(pd.Index(ids)).array),
+    ):
+        if len(odd):
+            warn(f'{len(odd):,} of the cases {fault}, such as "{odd[0]}".')
+    table = _typed(table, sheet, log[TIME].dt.tz, dayfirst).reindex(log[CASE]).set_axis(log.index)
+    names = [
+        f"case:{name}" if name in (*log.columns, START, ENDS, LIFECYCLE) else name
+        for name in table.columns
     ]
-    rest = table.drop(columns=[*roles.values(), *copies])
-    return rest.set_axis(unique_names([*roles, *rest.columns])[len(roles) :], axis=1)
-
-
-def _in_order(log: pd.DataFrame) -> pd.DataFrame:
-    """Sorted by case and time; ties keep their order."""
-    cases, times = log[CASE].array, log[TIME].array
-    if ((cases[1:] > cases[:-1]) | ((cases[1:] == cases[:-1]) & (times[1:] >= times[:-1]))).all():
-        return log
-    return log.take(np.lexsort((pd.DatetimeIndex(times).asi8, log[CASE].factorize(sort=True)[0])))
+    return pd.concat([log, table], axis=1).set_axis(unique_names([*log.columns, *names]), axis=1)
 
 # %% ../../nbs/reading/read.ipynb #10d39d24
 @dataclass(frozen=True)
@@ -140,112 +191,224 @@ class Reading:
     rows: int  # in the source, before any were left out
 
 
-def _interpret(
-    sheet: Sheet,
-    given: Mapping[str, str],
-    timezone: str | datetime.tzinfo | None,
-    dayfirst: bool | None,
-) -> Reading:
-    table, clocks = join_clocks(sheet.table)
-    dates = {clock: date for date, clock in clocks.items()}
-    roles = find_roles(table, {role: dates.get(name, name) for role, name in given.items()})
-    written = {role: table[roles[role]].infer_objects() for role in (TIME, START) if role in roles}
-    parsed = _parse_together(written, dayfirst)
-    zone = _zone(timezone, written[TIME], parsed[TIME])
-    events = pd.DataFrame({role: as_text(table[roles[role]]) for role in (CASE, ACTIVITY)})
-    for role, times in parsed.items():
-        events[role] = localize(times, zone, events[CASE])
-    if parsed[TIME].format.startswith(("YY-", "YY/", "YY.", "YY ")):
+def _activities(table: pd.DataFrame, names: list[str]) -> pd.Series:
+    joined = as_labels(table[names[0]])
+    for part in (as_labels(table[name]) for name in names[1:]):
+        joined = (joined + "+" + part).fillna(joined).fillna(part)
+    return joined
+
+
+def _read_events(
+    sheet: Sheet, roles: Roles, timezone: str | datetime.tzinfo | None, dayfirst: bool | None
+) -> tuple[pd.DataFrame, WallTimes]:
+    """The log in a sheet that has a row for each event, and its times as they were written."""
+    table = sheet.table
+    written = {
+        role: table[roles[role][0]].infer_objects() for role in (TIME, START) if role in roles
+    }
+    parsed = _parse_together(written, dayfirst, sheet)
+    zone = _zone(written[TIME], parsed[TIME]) if timezone is None else parse_zone(timezone)
+    if re.match("YY[^Y]", parsed[TIME].format):
         warn(
-            f'Column "{written[TIME].name}" was read with the year first. If that is wrong, pass dayfirst=.'
+            f'Column "{written[TIME].name}" was read with the year first. If that is wrong, pass {option("dayfirst")}.'
         )
-    events = sound_rows(events, written)
-    check_counts(events)
-    table = table if len(events) == len(table) else table.loc[events.index]
-    rest = _attributes(table, roles)
-    loose = [name for name in rest.columns if not sheet.typed or rest[name].dtype == object]
-    text = pd.DataFrame({name: as_text(rest[name]) for name in loose}, rest.index)
-    order = parsed[TIME].dayfirst if dayfirst is None else dayfirst
-    rest[loose] = type_attributes(text, zone, order, sheet.decimal)
-    for name in rest.select_dtypes("datetime").columns:
-        rest[name] = localize(_wall_times(rest[name], None), zone)
+    events = pd.DataFrame(
+        {CASE: as_labels(table[roles[CASE][0]]), ACTIVITY: _activities(table, roles[ACTIVITY])}
+    )
+    events = events.assign(
+        **{role: localize(times, zone, events[CASE]) for role, times in parsed.items()}
+    )
     if LIFECYCLE in roles:
-        events[LIFECYCLE] = as_text(table[roles[LIFECYCLE]])
+        events[LIFECYCLE] = as_labels(table[roles[LIFECYCLE][0]])
+    field = (
+        best_named(table.columns, FIELD)[:1] if best_named(roles[ACTIVITY][:1], *NEW_VALUE) else []
+    )
+    if is_history := bool(field) and len(roles[ACTIVITY]) == 1:
+        events[ACTIVITY] = events[ACTIVITY].mask(
+            is_missing(events[ACTIVITY]), as_labels(table[field[0]])
+        )
+    if START in roles:
+        events = with_running_steps(without_bad_starts(events, written[START]), written[TIME])
+    if not (keep := sound_rows(events, written[TIME])).all():
+        events, table = events[keep], table[keep]
+    copies = [
+        role
+        for role, names in roles.items()
+        if role in table and table[role].equals(table[names[0]])
+    ]
+    rest = table.drop(columns=[*chain(*roles.values()), *copies])
+    rest = _typed(rest, sheet, zone, parsed[TIME].dayfirst if dayfirst is None else dayfirst)
+    rest.columns = pd.Index(unique_names([*events.columns, *rest.columns])[events.shape[1] :])
     log = pd.concat([events, rest], axis=1)
     if ENDS in roles:
-        log[ENDS] = _end_marks(table[roles[ENDS]])
-    names = {
-        role: f"{name} + {clocks[name]}" if name in clocks else name for role, name in roles.items()
+        log[ENDS] = _end_marks(table[roles[ENDS][0]])
+    log = in_order(log)
+    return fold_fields(
+        log.drop(columns=field), as_labels(log[field[0]])
+    ) if is_history else log, parsed[TIME]
+
+
+def _read_milestones(
+    sheet: Sheet, roles: Roles, timezone: str | datetime.tzinfo | None, dayfirst: bool | None
+) -> tuple[pd.DataFrame, WallTimes]:
+    """The same for a sheet that has a row for each case."""
+    table = stack_milestones(sheet.table, roles[TIME]).rename(
+        columns={TIME: (name := ", ".join(roles[TIME]))}
+    )
+    table = table[~is_missing(table[name])]
+    roles = {CASE: roles[CASE], ACTIVITY: [ACTIVITY], TIME: [name]}
+    log, times = _read_events(replace(sheet, table=table), roles, timezone, dayfirst)
+    return log.drop_duplicates([CASE, ACTIVITY, TIME]).reset_index(drop=True), times
+
+
+def _interpret(sheet: Sheet, options: dict[str, Any], remembered: Mapping[str, Any]) -> Reading:
+    clocks = clock_pairs(sheet.table)
+    table = join_clocks(sheet.table, clocks)
+    sheet = replace(sheet, table=table, typed=set(sheet.typed) - set(clocks))
+    if all(name in table for names in _named_columns(remembered).values() for name in names):
+        options = dict(remembered) | options
+    aliases = {clock: [date] for date, clock in clocks.items()} | dict(sheet.classifiers)
+    given = {
+        role: [
+            column
+            for name in names
+            for column in ([name] if name in table else aliases.get(name, [name]))
+        ]
+        for role, names in _named_columns(options).items()
     }
-    return Reading(_in_order(log), sheet.format, names, parsed[TIME].format, len(sheet.table))
+    roles = find_roles(table, given)
+    timezone, dayfirst = (options.get(key, remembered.get(key)) for key in ("timezone", "dayfirst"))
+    if ACTIVITY not in roles and TIME not in given:
+        parsed = _parse_together({name: table[name] for name in roles[TIME]}, dayfirst, sheet)
+        roles[TIME] = real_milestones(
+            pd.DataFrame({name: times.wall for name, times in parsed.items()})
+        )
+    log, times = (_read_events if ACTIVITY in roles else _read_milestones)(
+        sheet, roles, timezone, dayfirst
+    )
+    check_counts(log)
+    found = {
+        KEYWORDS[role]: names if names[1:] else names[0]
+        for role, names in roles.items()
+        if role in KEYWORDS
+    }
+    found |= {
+        "timezone": timezone and str(timezone),
+        "dayfirst": times.dayfirst,
+        "encoding": options.get("encoding"),
+    }
+    log.attrs = {READ_OPTIONS: {key: value for key, value in found.items() if value is not None}}
+    shown = {
+        role: ", ".join(f"{name} + {clocks[name]}" if name in clocks else name for name in names)
+        for role, names in roles.items()
+    }
+    return Reading(log, sheet.format, shown, times.format, len(table))
+
+
+def _named_columns(options: Mapping[str, Any]) -> Roles:
+    values = {role: options[keyword] for role, keyword in KEYWORDS.items() if keyword in options}
+    return {
+        role: [str(name) for name in np.atleast_1d(names)]
+        for role, names in values.items()
+        if np.size(names)
+    }
 
 # %% ../../nbs/reading/read.ipynb #c560704a
-def read_source(
-    source: LogSource,
-    case: str | None = None,
-    activity: str | None = None,
-    timestamp: str | None = None,
-    start: str | None = None,
-    timezone: str | datetime.tzinfo | None = None,
-    dayfirst: bool | None = None,
-    encoding: str | None = None,
-) -> Reading:
-    """What `read_log` reads, together with how it was read."""
-    names = zip(KEYWORDS, (case, activity, timestamp, start), strict=True)
-    given = {role: str(name) for role, name in names if name is not None}
-    if dayfirst not in (None, True, False):
-        raise PPMError(f"dayfirst={dayfirst!r} must be True or False.")
+@contextmanager
+def _naming(source: LogSource) -> Iterator[None]:
+    """Put the file's name before the message of an error in reading it."""
     try:
-        return _interpret(_sheet(source, given, encoding), given, timezone, dayfirst)
+        yield
     except PPMError as error:
         if isinstance(source, str | os.PathLike):
             raise PPMError(f"Cannot read {os.fspath(source)}. {error}") from error.__cause__
         raise
 
 
+def read_source(
+    source: LogSource, remembered: Mapping[str, Any] | None = None, **options: Any
+) -> Reading:
+    """What `read_log` reads, and how. `remembered` options apply where they fit, and `options` do not say."""
+    if unknown := set(options) - {*KEYWORDS.values(), "timezone", "dayfirst", "encoding", "cases"}:
+        raise PPMError(f"{unknown.pop()}= is not an option of read_log.")
+    options = {key: value for key, value in options.items() if value is not None}
+    if options.get("dayfirst") not in (None, True, False):
+        raise PPMError(f"dayfirst={options['dayfirst']!r} must be True or False.")
+    known = dict(remembered or {}) | options
+    with _naming(source):
+        sheet = _sheet(source, [*chain(*_named_columns(known).values())], known.get("encoding"))
+        reading = _interpret(sheet, options, remembered or {})
+    if "cases" in options:
+        with _naming(options["cases"]):
+            cases = _sheet(options["cases"], [], known.get("encoding"))
+            log = _with_cases(
+                reading.log, cases, read_options(reading.log).get("dayfirst", known.get("dayfirst"))
+            )
+        log.attrs = reading.log.attrs
+        reading = replace(reading, log=log)
+    if isinstance(source, pd.DataFrame) and reading.columns[CASE] == CASE and read_options(source):
+        reading.log.attrs[READ_OPTIONS] = read_options(source)  # It was read before.
+    return reading
+
+
 def read_log(
-    source: LogSource,  # A CSV, XES, Parquet or spreadsheet file, packed or not; a DataFrame; or a pm4py log
-    case: str | None = None,  # The column of case ids; by default it is found by its name
-    activity: str | None = None,  # The column of activities
-    timestamp: str | None = None,  # The column of times at which events happened, or ended
-    start: str | None = None,  # The column of times at which they started
-    timezone: str
-    | datetime.tzinfo
-    | None = None,  # The log's zone; by default that of its offsets, or else UTC
+    source: LogSource,  # A CSV, XES, Parquet or spreadsheet file; a DataFrame; or a pm4py log
+    case: str | None = None,  # The column of case ids; by default, columns are found
+    activity: str | Sequence[str] | None = None,  # A column, several to join, or an XES classifier
+    timestamp: str | Sequence[str] | None = None,  # When events ended; or a case's milestones
+    start: str | None = None,  # The column of times at which events started
+    timezone: str | datetime.tzinfo | None = None,  # By default that of its offsets, or else UTC
     dayfirst: bool | None = None,  # Whether 03/04/2024 is in April; needed only if no date shows it
-    encoding: str | None = None,  # A CSV file's encoding; by default it is detected
+    encoding: str | None = None,  # A CSV file's encoding, if neither Unicode nor Western European
+    cases: LogSource | None = None,  # A table with a row for each case, to add as attributes
 ) -> pd.DataFrame:  # Events in pm4py's convention, sorted by case and time
     """Read an event log."""
-    reading = read_source(source, case, activity, timestamp, start, timezone, dayfirst, encoding)
+    columns = {"case": case, "activity": activity, "timestamp": timestamp, "start": start}
+    reading = read_source(
+        source,
+        None,
+        timezone=timezone,
+        dayfirst=dayfirst,
+        encoding=encoding,
+        cases=cases,
+        **columns,
+    )
     return reading.log.reset_index(drop=True)
 
-# %% ../../nbs/reading/read.ipynb #8c627574
+# %% ../../nbs/reading/read.ipynb #ee17c30e
 def _is_canonical(frame: pd.DataFrame) -> bool:
-    if (
-        frame.empty
-        or not frame.columns.is_unique
-        or not {CASE, ACTIVITY, TIME} <= set(frame.columns)
-    ):
-        return False
     types = frame.dtypes.to_dict()
-    if not all(isinstance(name, str) and kind != np.dtype(object) for name, kind in types.items()):
-        return False
     return (
-        all(types[role] == "str" and not is_blank(frame[role]).any() for role in (CASE, ACTIVITY))
-        and isinstance(types[TIME], pd.DatetimeTZDtype)
+        len(frame) > 0
+        and frame.columns.is_unique
+        and all(isinstance(name, str) and kind != np.dtype(object) for name, kind in types.items())
+        and all(types.get(role) == "str" for role in (CASE, ACTIVITY))
+        and all(as_labels(frame[role]).eq(frame[role]).all() for role in (CASE, ACTIVITY))
+        and isinstance(types.get(TIME), pd.DatetimeTZDtype)
         and types.get(START, types[TIME]) == types[TIME]
         and types.get(ENDS, "bool") == "bool"
         and not (frame[TIME].hasnans or placeholders(frame[TIME]).any())
         and not (
-            START in frame
-            and ((frame[START] > frame[TIME]).any() or placeholders(frame[START]).any())
+            START in frame and ((frame[START] > frame[TIME]) | placeholders(frame[START])).any()
         )
     )
 
 
-def as_log(source: LogSource) -> pd.DataFrame:
-    """The canonical log, whose index holds each row's position in `source` (for a file, in `read_log(source)`)."""
+def as_log(source: LogSource, remembered: Mapping[str, Any] | None = None) -> pd.DataFrame:
+    """The canonical log, read with a model's `remembered` options where they fit."""
     if isinstance(source, pd.DataFrame) and _is_canonical(source):
         check_counts(source)
-        return _in_order(source.reset_index(drop=True))
-    return read_log(source) if isinstance(source, str | os.PathLike) else read_source(source).log
+        return in_order(source.reset_index(drop=True), by_columns=False)
+    log = read_source(source, remembered).log
+    return log.reset_index(drop=True) if isinstance(source, str | os.PathLike) else log
+
+
+def callers_ids(ids: Iterable[str], source: LogSource, log: pd.DataFrame) -> ExtensionArray:
+    """Case ids of `log = as_log(source)`, in the type and spelling that a DataFrame source has."""
+    text = pd.array(list(ids), "str")
+    table = from_frame(source, "").table if isinstance(source, pd.DataFrame) else pd.DataFrame()
+    if (name := CASE if CASE in table else read_options(log).get("case")) not in table:
+        return text
+    own = table[name].dropna().drop_duplicates()
+    own = own.set_axis(pd.Index(as_labels(own)))
+    return own[~own.index.duplicated()].reindex(text).array

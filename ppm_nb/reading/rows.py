@@ -7,17 +7,15 @@ from __future__ import annotations
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from ..core.errors import PPMError, warn
-from .table import ACTIVITY, CASE, START, TIME
-from .values import MISSING, as_text, is_blank
+from ..core.errors import PPMError, option, warn
+from .table import ACTIVITY, CASE, LIFECYCLE, START, TIME, Mask
+from .values import as_text, is_missing
 
 # %% auto #0
-__all__ = ['Mask', 'placeholders', 'sound_rows']
+__all__ = ['placeholders', 'with_running_steps', 'without_bad_starts', 'sound_rows']
 
 # %% ../../nbs/reading/rows.ipynb #9373c9d2
-Mask = NDArray[np.bool_]
 _SENTINELS = np.array(["1899-12-31", "1904-01-01", "1970-01-01", "2099-12-31"], "datetime64[us]")
 _YEAR = np.timedelta64(365, "D")
 
@@ -25,7 +23,10 @@ _YEAR = np.timedelta64(365, "D")
 def placeholders(times: pd.Series) -> Mask:
     """Which times stand for "no date"."""
     moments = times.dt.tz_convert(None).to_numpy()
-    found: Mask = (moments < np.datetime64("1800")) | (moments > np.datetime64("2200"))
+    is_shifted = not ((moments > np.datetime64("1971")) & (moments < np.datetime64("2090"))).any()
+    found: Mask = (moments < np.datetime64("1800")) | (
+        moments > np.datetime64("9000" if is_shifted else "2200")
+    )
     if not ((moments < np.datetime64("1971")) | (moments > np.datetime64("2099"))).any():
         return found
     distances = [np.abs(moments - sentinel) for sentinel in _SENTINELS]
@@ -60,48 +61,49 @@ def _report(what: str, rows: Mask, events: pd.DataFrame, written: pd.Series | No
 def _absent(times: pd.Series, written: pd.Series) -> Mask:
     """Which times were not given: their cells are blank, or say NULL or the like."""
     absent = times.isna().to_numpy(copy=True)
-    absent[absent] = as_text(written[absent]).fillna("").str.strip().str.lower().isin(MISSING)
+    absent[absent] = is_missing(written[absent])
     return absent
 
 
-def _check_names(events: pd.DataFrame) -> None:
-    for role, noun in ((CASE, "Case ids"), (ACTIVITY, "Activities")):
-        values = pd.Series(events[role].unique())
-        trimmed = (
-            values.str.strip()
-            if values.str.isascii().all()
-            else values.str.normalize("NFKC").str.strip()
-        )
-        if not trimmed.equals(values) and len(
-            twins := values[trimmed.duplicated(keep=False) & (trimmed != values)]
-        ):
-            found = f"{len(twins):,}, such as {twins.iloc[0]!a}"
-            warn(
-                f"{noun} that differ only in spaces or in how a letter is encoded were kept apart: {found}."
-            )
-        if len(rounded := values[values.str.fullmatch(r"\d[.,]\d+E\+\d\d")]):
-            warn(
-                f"{noun} such as {rounded.iloc[0]} look rounded by a spreadsheet, which merges them. Export again."
-            )
+def with_running_steps(events: pd.DataFrame, written_end: pd.Series) -> pd.DataFrame:
+    """The events with each step that has no end moved to its start, and marked as a start."""
+    no_end = _absent(events[TIME], written_end) | placeholders(events[TIME])
+    running = no_end & events[START].notna().to_numpy() & ~placeholders(events[START])
+    if not running.any():
+        return events
+    stages = events.get(LIFECYCLE, pd.Series("complete", events.index))
+    moved = {TIME: events[TIME].mask(running, events[START]), START: events[START].mask(running)}
+    return events.assign(**moved, **{LIFECYCLE: stages.mask(running, "start")})
+
+
+def without_bad_starts(events: pd.DataFrame, written: pd.Series) -> pd.DataFrame:
+    """The events, less the starts that cannot be right."""
+    start = events[START]
+    unusable = (start.isna().to_numpy() & ~_absent(start, written)) | placeholders(start)
+    late = (start > events[TIME]).to_numpy() & ~unusable
+    for fault, rows in (
+        ("an unreadable or placeholder start", unusable),
+        ("an end before its start", late),
+    ):
+        if rows.any():
+            warn("Cleared the start of " + _report(f"with {fault}", rows, events, written))
+    return events.assign(**{START: start.mask(unusable | late)})
 
 # %% ../../nbs/reading/rows.ipynb #7fb6bd4e
-def sound_rows(
-    events: pd.DataFrame,  # Case, activity, time and perhaps start, indexed by row number
-    written: dict[str, pd.Series],  # The time and start columns as the source has them
-) -> pd.DataFrame:
-    """The rows that are events; the rest are reported."""
-    time, column = written[TIME], f'"{written[TIME].name}"'
+def sound_rows(events: pd.DataFrame, time: pd.Series) -> Mask:
+    """Which rows are events, given their times as written; the rest are reported."""
+    column = f'"{time.name}"'
     blank = _absent(events[TIME], time)
     unreadable = events[TIME].isna().to_numpy() & ~blank
     if 2 * unreadable.sum() > (~blank).sum():
         problem = _report(f"of column {column} cannot be read as times", unreadable, events, time)
         raise PPMError(
-            f"{problem} Write them as 2024-03-01 09:30, or name another column with timestamp=."
+            f"{problem} Write them as 2024-03-01 09:30, or name another column with {option('timestamp')}."
         )
     keep, reports = np.ones(len(events), bool), []
     for fault, rows, shown in (
-        ("no case id", is_blank(events[CASE]), None),
-        ("no activity", is_blank(events[ACTIVITY]), None),
+        ("no case id", events[CASE].isna().to_numpy(), None),
+        ("no activity", events[ACTIVITY].isna().to_numpy(), None),
         (f"no time in {column}", blank, None),
         (f"an unreadable time in {column}", unreadable, time),
         (f"a placeholder date in {column}", placeholders(events[TIME]), time),
@@ -111,26 +113,15 @@ def sound_rows(
             keep &= ~rows
     if not keep.any():
         raise PPMError(" ".join(["It holds no events.", *reports]))
-    if START in events:
-        start = events[START]
-        for fault, faulty in (
-            (
-                "an unreadable or placeholder start",
-                (start.isna() & ~_absent(start, written[START])) | placeholders(start),
-            ),
-            ("an end before its start", (start > events[TIME]) & ~placeholders(start)),
-        ):
-            if (rows := np.asarray(faulty) & keep).any():
-                reports.append(
-                    "Cleared the start of " + _report(f"with {fault}", rows, events, written[START])
-                )
-                events = events.assign(**{START: events[START].mask(rows)})
-    events, time = (events, time) if keep.all() else (events[keep], time[keep])
-    if (strays := _strays(events[TIME])).any():
+    if (strays := _strays(events[TIME].where(keep))).any():
         reports.append(
             "Kept " + _report("dated years away from the rest of the log", strays, events, time)
         )
+    if (rounded := events[CASE].str.fullmatch(r"\d[.,]\d+E\+\d\d").to_numpy(bool)).any():
+        reports.append(
+            "Kept "
+            + _report("with ids that a spreadsheet has rounded, and so merged", rounded, events)
+        )
     for report in reports:
         warn(report)
-    _check_names(events)
-    return events
+    return keep

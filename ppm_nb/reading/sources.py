@@ -8,9 +8,9 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+import zipfile
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,59 +18,46 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
-from numpy.typing import NDArray
 
-from ..core.errors import PPMError, warn
+from ..core.errors import PPMError, option, warn
 from .columns import header_score, unique_names
 from .limits import check_size, check_width, unpack
-from .values import cell_text, is_blank
+from .table import SPREADSHEET_ORIGIN, Sheet
+from .values import cell_text
+from .xes import OCEL, read_xes
 
 # %% auto #0
-__all__ = ['Sheet', 'read_lines', 'read_text', 'from_frame', 'read_file']
+__all__ = ['read_lines', 'read_text', 'from_frame', 'read_file']
 
 # %% ../../nbs/reading/sources.ipynb #adea0194
-@dataclass(frozen=True)
-class Sheet:
-    """A table as it was found."""
-
-    table: pd.DataFrame
-    format: str  # in words, for `inspect_log`
-    typed: bool = False  # whether the columns came with types of their own
-    decimal: str | None = "."  # the decimal mark that goes with the format, if one does
-
-# %% ../../nbs/reading/sources.ipynb #72cc4bb5
 _TOP = 200  # the rows that are searched
 
 
-def _header_row(rows: Sequence[Sequence[str]], given: Mapping[str, str]) -> int:
+def _header_row(rows: Sequence[Sequence[str]], given: Sequence[str]) -> int:
     scores = []
     for row in rows:
         scores.append(header_score(row, given))
         if scores[-1] >= 3:
             break
     if max(scores) < 2:
-        widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
-        scores = [
-            min(width, int(np.median([width for width in widths if width] or [0])))
-            for width in widths
-        ]
+        widths = np.array([sum(bool(cell.strip()) for cell in row) for row in rows])
+        return int(np.argmax(widths >= int(np.median(widths[widths > 0])))) if widths.any() else 0
     return scores.index(max(scores))
 
 
-def _blank_rows(table: pd.DataFrame) -> NDArray[np.bool_]:
-    return np.asarray(np.all([is_blank(column) for _, column in table.items()], axis=0))
+def _is_blank(cells: pd.Series) -> pd.Series:
+    return cells.fillna("").str.fullmatch(r"\s*([-=+]{3,}\s*)?")  # or a line drawn under a header
 
 
 def _under_header(header: Sequence[str], body: pd.DataFrame, first_row: int) -> pd.DataFrame:
     """The body with its columns named and rows numbered, less blank rows, blank columns and a saved index."""
     header = [*header, *[""] * (body.shape[1] - len(header))]
-    body = body.set_axis(unique_names(header), axis=1).set_axis(
-        pd.RangeIndex(first_row, first_row + len(body))
-    )
-    if len(suspects := body[is_blank(body.iloc[:, 0])]):
-        body = body.drop(index=suspects.index[_blank_rows(suspects)])
+    body = body.set_axis(unique_names(header), axis=1)
+    body.index = pd.RangeIndex(first_row, first_row + len(body))
+    if len(suspects := body[_is_blank(body.iloc[:, 0])]):
+        body = body.drop(index=suspects.index[suspects.apply(_is_blank).all(axis=1)])
     unnamed = [name for name, cell in zip(body.columns, header, strict=True) if not cell.strip()]
-    blank = [name for name in unnamed if is_blank(body[name]).all()]
+    blank = [name for name in unnamed if _is_blank(body[name]).all()]
     if (
         unnamed[:1] == ["column 1"]
         and body["column 1"].str.isdigit().all()
@@ -79,7 +66,7 @@ def _under_header(header: Sequence[str], body: pd.DataFrame, first_row: int) -> 
         blank.append("column 1")
     return body.drop(columns=blank)
 
-# %% ../../nbs/reading/sources.ipynb #3c4e57d1
+# %% ../../nbs/reading/sources.ipynb #72cc4bb5
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
@@ -90,30 +77,20 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
         encoding
         or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     )
-    if name is None:
-        raise PPMError(
-            "It is not a CSV, XES, Parquet or spreadsheet file. If it is text, pass encoding=."
-        )
     try:
-        text = data.decode(name).lstrip("\ufeff")
+        text = data.decode(name or "utf-8").lstrip("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise PPMError(
-            f"It cannot be read as {name} text ({error}). Name its encoding with encoding=."
+            f"It cannot be read as text ({error}). If it is text, pass {option('encoding')}."
         ) from error
     if "\0" in text:
         raise PPMError("It holds zero bytes, so it is damaged or is not text. Export it again.")
-    if (
-        not encoding
-        and not name.lower().startswith("utf")
-        and (letter := re.search(r"[^\0-\x7f]", text))
-    ):
-        word = re.findall(
-            r"\w*[^\0-\x7f]\w*", text[max(0, letter.start() - 20) : letter.end() + 20]
-        )
+    if not encoding and "1252" in str(name) and (word := re.search(r"[^\0-\x7f]\w{0,20}", text)):
+        found = text[max(0, word.start() - 8) : word.end()]
         warn(
-            f'The text is not Unicode. Read as {name}, it has "{word[0]}". If that is wrong, pass encoding=.'
+            f"The text is not Unicode. Read as {name}, it has {found!r}. If that is wrong, pass {option('encoding')}."
         )
-    return text, name
+    return text, str(name)
 
 
 def read_lines(path: Path) -> list[str]:
@@ -125,16 +102,15 @@ def _check_quotes(table: pd.DataFrame, separator: str) -> None:
     """Two stray quotes make one cell of several rows. Such a cell has a row's separators on each line, and a date."""
     for name in table.columns:
         cells = table[name][table[name].str.contains(r"[\r\n]")]
-        whole = cells.str.count(re.escape(separator)) >= cells.str.count(r"\r\n?|\n") * (
-            table.shape[1] - 1
-        )
-        if len(cells := cells[whole & cells.str.contains(r"\d[-/.:]\d\d?[-/.:]\d|\d:\d\d")]):
+        separators_in_rows = cells.str.count(r"\r\n?|\n") * (table.shape[1] - 1)
+        cells = cells[cells.str.count(re.escape(separator)) >= separators_in_rows]
+        if len(cells := cells[cells.str.contains(r"\d[-/.:]\d\d?[-/.:]\d|\d:\d\d")]):
             warn(
                 f'A stray quote in column "{name}" of row {cells.index[0]} seems to swallow later rows. Remove it.'
             )
 
 # %% ../../nbs/reading/sources.ipynb #86fd12e0
-def _header_line(lines: Sequence[str], given: Mapping[str, str]) -> int:
+def _header_line(lines: Sequence[str], given: Sequence[str]) -> int:
     mark = max("\t;|,", key=lambda mark: sum(line.count(mark) > 1 for line in lines))
     top = _header_row([next(csv.reader([line[: 2**16]], delimiter=mark)) for line in lines], given)
     while top and lines[top - 1].count('"') % 2 and re.match(r'[^"]+"[,;\t|]', lines[top]):
@@ -172,9 +148,7 @@ def _fitted(line: str, row: int, dialect: dict[str, Any], width: int) -> list[st
 def _body(text: str, dialect: dict[str, Any], width: int, first_row: int) -> pd.DataFrame:
     """The rows under the header, as text."""
     names, odd = [str(at) for at in range(width)], {}
-    end = (
-        dialect["delimiter"] * width
-    )  # an added last row, one cell too long, which an unclosed quote would swallow
+    end = dialect["delimiter"] * width  # a last row, too long, which an open quote would swallow
 
     def set_aside(row: Any) -> str:
         odd[row.number - 1] = row.text
@@ -214,7 +188,7 @@ def _body(text: str, dialect: dict[str, Any], width: int, first_row: int) -> pd.
     return pd.concat([body, pd.DataFrame(rest, list(odd), names, "str")]).sort_index()
 
 # %% ../../nbs/reading/sources.ipynb #a6e61d35
-def read_text(data: bytes, given: Mapping[str, str], encoding: str | None = None) -> Sheet:
+def read_text(data: bytes, given: Sequence[str], encoding: str | None = None) -> Sheet:
     """A CSV file in any dialect."""
     text, encoding = _decode(data, encoding)
     lines = io.StringIO(text[: 2**20], newline="").readlines()[:_TOP]
@@ -244,10 +218,6 @@ def read_text(data: bytes, given: Mapping[str, str], encoding: str | None = None
         and len(table)
     ):
         warn(f"The file ends part way through row {table.index[-1]}. It may be cut off.")
-    if dialect["skipinitialspace"] and any(
-        f" {separator}" in line for line in lines[top : top + 3]
-    ):
-        table = table.apply(lambda cells: cells.str.rstrip())
     return Sheet(
         table,
         f"{encoding} text, separated by {separator!r}",
@@ -265,7 +235,7 @@ def _cells(book: Any, name: str, merges: bool) -> list[list[Any]]:
     return rows
 
 
-def _read_workbook(data: bytes, given: Mapping[str, str]) -> Sheet:
+def _read_workbook(data: bytes, given: Sequence[str]) -> Sheet:
     import python_calamine
 
     try:
@@ -285,48 +255,71 @@ def _read_workbook(data: bytes, given: Mapping[str, str]) -> Sheet:
     }
     if not scores:
         raise PPMError("It is empty.")
-    name = max(scores, key=lambda name: (scores[name], scores[name] < 2 and len(sheets[name])))
-    if others := [other for other in scores if other != name and scores[other] >= 3]:
+    shown = {
+        sheet.name
+        for sheet in book.sheets_metadata
+        if sheet.visible == python_calamine.SheetVisibleEnum.Visible
+    }
+    names = [name for name in scores if name in shown and scores[name] >= 2] or list(scores)
+    name = max(
+        names,
+        key=lambda name: (scores[name], name in shown, scores[name] < 2 and len(sheets[name])),
+    )
+    if others := [other for other in names if other != name and scores[other] >= 3]:
         warn(
             f'Only sheet "{name}" was read, though "{others[0]}" also looks like a log. Put all events on one sheet.'
         )
     top = _header_row(tops[name], given)
     check_width(len(tops[name][top]))
-    cells = [
-        [cell_text(cell) or None for cell in row] for row in islice(sheets[name], top + 1, None)
-    ]
+    cells = [[cell_text(cell) or None for cell in row] for row in sheets[name][top + 1 :]]
     body = pd.DataFrame(cells, columns=range(len(tops[name][top])), dtype="str")
-    return Sheet(_under_header(tops[name][top], body, top + 2), f'workbook, sheet "{name}"')
+    table = _under_header(tops[name][top], body, top + 2)
+    return Sheet(table, f'workbook, sheet "{name}"', origin=_day_zero(data))
 
 
-def _read_parquet(data: bytes) -> Sheet:
+def _day_zero(data: bytes) -> str:
+    """The date from which a workbook counts days, which calamine does not tell."""
+    settings = zipfile.Path(io.BytesIO(data), "xl/workbook.xml") if data.startswith(b"PK") else None
+    is_1904 = (
+        settings and settings.exists() and re.search(rb"date1904=.(1|true)", settings.read_bytes())
+    )
+    return "1904-01-01" if is_1904 else SPREADSHEET_ORIGIN
+
+
+def _read_parquet(source: Path | pa.BufferReader, size: int) -> Sheet:
     import pyarrow.parquet as pq
 
     try:
-        file = pq.ParquetFile(pa.BufferReader(data))
+        dataset = pq.ParquetDataset(source, coerce_int96_timestamp_unit="us")
         check_size(
-            sum(file.metadata.row_group(at).total_byte_size for at in range(file.num_row_groups)),
-            len(data),
+            sum(group.total_byte_size for part in dataset.fragments for group in part.row_groups),
+            size,
         )
-        check_size(file.metadata.num_rows * file.metadata.num_columns * 8, 2**40)
-        table = file.read().to_pandas(integer_object_nulls=True)
+        check_size(
+            sum(part.count_rows() for part in dataset.fragments) * len(dataset.schema) * 8, 2**40
+        )
+        return from_frame(dataset.read().to_pandas(integer_object_nulls=True), "Parquet")
     except (pa.ArrowException, OSError) as error:
         raise PPMError(
-            f"It is cut off or damaged ({error}). Download or export it again."
+            f"It is cut off, damaged or not all Parquet ({error}). Export it again."
         ) from error
-    return Sheet(from_frame(table), "Parquet", typed=True)
 
 
-def from_frame(frame: pd.DataFrame) -> pd.DataFrame:
+def from_frame(frame: pd.DataFrame, format: str) -> Sheet:
     """A DataFrame with plain column names, its named index as columns, and its rows numbered from 0."""
     check_width(frame.shape[1])
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(levels) if levels else frame
-    return frame.set_axis(unique_names(frame.columns), axis=1).reset_index(drop=True)
+    frame = frame.set_axis(unique_names(frame.columns), axis=1).reset_index(drop=True)
+    return Sheet(
+        frame, format, typed=[name for name in frame.columns if frame[name].dtype != object]
+    )
 
 # %% ../../nbs/reading/sources.ipynb #c05d6fd3
-def read_file(path: Path, given: Mapping[str, str], encoding: str | None = None) -> Sheet:
+def read_file(path: Path, given: Sequence[str], encoding: str | None = None) -> Sheet:
     """The table in a file, packed or not."""
+    if path.is_dir() and (parts := [*path.rglob("*.parquet"), *path.rglob("part*")]):
+        return _read_parquet(path, sum(part.stat().st_size for part in parts))
     pieces = unpack(path)
     head = next(pieces, b"")
     start = head[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
@@ -335,9 +328,11 @@ def read_file(path: Path, given: Mapping[str, str], encoding: str | None = None)
             "It is a web page (HTML), not a log. Download the file itself, or save the table as CSV."
         )
     if start.startswith((b"<?xml", b"<!")) or re.match(rb"<(\w+:)?log\b", start):
-        from ppm_nb.reading.xes import read_xes
-
-        return Sheet(read_xes(chain([head], pieces)), "XES")
+        return read_xes(chain([head], pieces))
+    if start.startswith((b"{", b"sqlite format")) and re.search(
+        rb'"ocel:|"objectTypes"|"eventTypes"|_map_type', head
+    ):
+        raise PPMError(OCEL)
     if start.startswith(b"version https://git-lfs"):
         raise PPMError("It is a Git LFS pointer, not the log. Fetch the file with: git lfs pull")
     if re.match(rb'\[?\s*{\s*"|%pdf|sqlite format', start):
@@ -346,7 +341,7 @@ def read_file(path: Path, given: Mapping[str, str], encoding: str | None = None)
         )
     data = b"".join([head, *pieces])
     if head.startswith(b"PAR1"):
-        return _read_parquet(data)
+        return _read_parquet(pa.BufferReader(data), len(data))
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _read_workbook(data, given)
     return read_text(data, given, encoding)

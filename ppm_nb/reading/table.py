@@ -7,28 +7,52 @@ from __future__ import annotations
 
 import datetime
 import re
-from typing import TypeAlias
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..core.errors import PPMError
+from ..core.errors import PPMError, option
 
 # %% auto #0
-__all__ = ['CASE', 'ACTIVITY', 'TIME', 'START', 'ENDS', 'LIFECYCLE', 'Moment', 'attribute_columns', 'case_bounds', 'dates_only',
-           'in_days', 'event_days', 'case_ages', 'moment_days', 'parse_moment', 'cut_log']
+__all__ = ['CASE', 'ACTIVITY', 'TIME', 'START', 'ENDS', 'LIFECYCLE', 'READ_OPTIONS', 'SPREADSHEET_ORIGIN', 'Mask', 'Moment',
+           'attribute_columns', 'read_options', 'Sheet', 'case_bounds', 'dates_only', 'in_days', 'event_days',
+           'case_ages', 'moment_days', 'parse_moment', 'cut_log']
 
 # %% ../../nbs/reading/table.ipynb #75d4db09
 CASE, ACTIVITY, TIME = "case:concept:name", "concept:name", "time:timestamp"
 START, ENDS, LIFECYCLE = "start_timestamp", "ends_case", "lifecycle:transition"
 
+READ_OPTIONS = "read_options"  # the key in `log.attrs`
+SPREADSHEET_ORIGIN = "1899-12-30"
+
+Mask: TypeAlias = NDArray[np.bool_]
 Moment: TypeAlias = str | datetime.date | np.datetime64
 
 
 def attribute_columns(log: pd.DataFrame) -> list[str]:
     """The columns beyond case, activity, times and the end mark."""
     return [name for name in log.columns if name not in (CASE, ACTIVITY, TIME, START, ENDS)]
+
+
+def read_options(log: pd.DataFrame) -> dict[str, Any]:
+    """The options of `read_log` that were passed or found when the log was read."""
+    return dict(log.attrs.get(READ_OPTIONS, {}))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A source's table before it is a log, indexed by the row numbers that the user sees."""
+
+    table: pd.DataFrame
+    format: str  # in words, for `inspect_log`
+    typed: Collection[str] = ()  # the columns that came with a type of their own
+    decimal: str | None = "."  # the decimal mark that goes with the format, if one does
+    origin: str = SPREADSHEET_ORIGIN  # the date from which its day numbers count
+    classifiers: Mapping[str, list[str]] = field(default_factory=dict)  # of an XES file
 
 # %% ../../nbs/reading/table.ipynb #54249023
 def case_bounds(log: pd.DataFrame) -> NDArray[np.int64]:
@@ -73,19 +97,16 @@ def moment_days(moment: pd.Timestamp, log: pd.DataFrame) -> float:
 # %% ../../nbs/reading/table.ipynb #e7d5d280
 def parse_moment(value: Moment, log: pd.DataFrame, name: str = "as_of") -> pd.Timestamp:
     """A user's date or time, in the log's zone."""
-    problem = f"{name}={value!r} is not a date that starts with its year. Write it as 2024-03-01 or 2024-03-01 09:30."
-    if not (
+    readable = (
         re.match(r"\s*\d{4}", value)
         if isinstance(value, str)
         else isinstance(value, datetime.date | np.datetime64)
-    ):
-        raise PPMError(problem)
-    try:
-        moment = pd.Timestamp(value)
-    except ValueError as error:
-        raise PPMError(problem) from error
-    if pd.isna(moment):
-        raise PPMError(problem)
+    )
+    moment = pd.to_datetime(value, errors="coerce") if readable else None
+    if moment is None or pd.isna(moment):
+        raise PPMError(
+            f"{option(name, str(value))} is not a date that starts with its year. Write it as 2024-03-01 or 2024-03-01 09:30."
+        )
     zone = log[TIME].dt.tz
     return moment.tz_convert(zone) if moment.tz else moment.tz_localize(zone, True, "shift_forward")
 
@@ -97,7 +118,6 @@ def cut_log(log: pd.DataFrame, as_of: Moment | None = None) -> tuple[pd.DataFram
     moment = parse_moment(as_of, log)
     known = log[log[TIME] <= moment]
     if known.empty:
-        raise PPMError(
-            f"as_of={moment:%Y-%m-%d %H:%M} is before the log's first event, {log[TIME].min():%Y-%m-%d %H:%M}."
-        )
+        first = f"{log[TIME].min():%Y-%m-%d %H:%M}"
+        raise PPMError(f"{option('as_of', str(as_of))} is before the log's first event, {first}.")
     return known, moment

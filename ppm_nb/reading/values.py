@@ -13,13 +13,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..core.errors import PPMError, warn
-from .times import AmbiguousDates, parse_times
+from .table import Mask
+from .times import AmbiguousDates, match_shape, parse_times
 from .zones import localize
 
 # %% auto #0
-__all__ = ['MISSING', 'cell_text', 'as_text', 'is_blank', 'type_attributes']
+__all__ = ['MISSING', 'cell_text', 'as_text', 'as_labels', 'is_missing', 'first_values', 'holds_dates', 'type_attributes']
 
 # %% ../../nbs/reading/values.ipynb #6169e8ba
+MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "–", "?", "\\n"]
+MISSING += ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "inf", "-inf", "infinity"]
+
+
 def cell_text(value: object) -> str | None:
     """One cell as a person would write it."""
     if isinstance(value, float | np.floating):
@@ -40,16 +45,33 @@ def as_text(column: pd.Series) -> pd.Series:
     return pd.Series(text, column.index, name=column.name)
 
 
-def is_blank(column: pd.Series) -> NDArray[np.bool_]:
-    """Which cells are missing or hold only spaces."""
-    blank = column.isna()
-    if isinstance(column.dtype, pd.StringDtype):
-        blank = blank | (column == "") | column.str.isspace()
-    return blank.to_numpy(bool)
+def as_labels(column: pd.Series) -> pd.Series:
+    """Ids or activities as text, without padding, and with one spelling for each accent."""
+    text = as_text(column).str.strip()
+    return (text if text.str.isascii().all() else text.str.normalize("NFC")).replace("", None)
+
+
+def is_missing(column: pd.Series) -> Mask:
+    """Which cells are blank, or say NULL or the like."""
+    return as_text(column).fillna("").str.strip().str.lower().isin(MISSING).to_numpy()
+
+
+def first_values(column: pd.Series) -> pd.Series:
+    """Enough of a column's values, as text, to see what kind they are."""
+    text = as_text(column.dropna().iloc[:50_000].drop_duplicates().iloc[:50]).str.strip()
+    return text[~is_missing(text)]
+
+
+def holds_dates(column: pd.Series) -> bool:
+    """Whether most of a column's first values are written as dates. Bare numbers are not."""
+    shapes = (
+        first_values(column)
+        .str.replace(r"\d", "0", regex=True)
+        .str.replace("[\u202f\xa0]", " ", regex=True)
+    )
+    return 2 * sum(bool(shape.strip("0") and match_shape(shape)) for shape in shapes) > len(shapes)
 
 # %% ../../nbs/reading/values.ipynb #17b32c01
-MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "–", "?", "\\n"]
-MISSING += ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "inf", "-inf", "infinity"]
 _FLAGS = {"true": True, "false": False, "wahr": True, "falsch": False, "vrai": True, "faux": False}
 _CODE_NAME = (
     r"(?i:^org:|resource$|(^|[\W_])(id|code|zip|postcode|key|no|nr)\.?$)|[a-z](Id|ID|Code)$"
@@ -61,8 +83,12 @@ def _numbers(values: pd.Series, decimal: str) -> pd.Series | None:
     """The values as numbers with the given decimal mark, if they all are."""
     group = "[ '’" + ("." if decimal == "," else ",") + "]"
     whole = rf"(0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}({group}\d\d\d|,\d\d,\d\d\d){{1,4}})"
+    # 1.25E7 is a number, but a column of values like 1E5 and 2E3 holds codes.
+    exponent = (
+        r"[eE][+-]?\d+" if values.str.contains(decimal, regex=False).any() else r"[eE][+-]\d+|e\d+"
+    )
     if not values.str.fullmatch(
-        rf"[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]\d+|e\d+)?"
+        rf"[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)({exponent})?"
     ).all():
         return None
     return values.str.replace(group, "", regex=True).str.replace(decimal, ".").astype(float)
@@ -73,9 +99,7 @@ def _readings(values: pd.Series) -> dict[str, pd.Series]:
     if not values.iloc[:50].str.fullmatch(r"[^a-df-zA-DF-Z:/]*\d.*").all():
         return {}
     plain = values.str.replace("−", "-")
-    plain = plain.str.replace(r"^\((.*[.,].*)\)$", r"-\1", regex=True).str.replace(
-        r"^(.*\d)-$", r"-\1", regex=True
-    )
+    plain = plain.str.replace(r"^\((.*[.,].*)\)$|^(.*\d)-$", r"-\1\2", regex=True)
     plain = plain.str.replace(r"^-([€$£¥] ?)", r"\1-", regex=True)
     if unit := re.search(_UNIT, plain.iloc[0]):
         plain = plain.str.replace(unit[0].strip(), "").str.strip()
@@ -87,16 +111,12 @@ def _distinct(text: pd.Series) -> tuple[NDArray[np.intp], pd.Series]:
     codes, uniques = text.factorize()
     values = pd.Series(uniques, name=text.name).str.strip()
     values = values if values.str.isascii().all() else values.str.normalize("NFKC")
-    present = ~values.str.lower().isin(MISSING).to_numpy()
+    present = ~is_missing(values)
     return np.r_[np.where(present, present.cumsum() - 1, -1), -1][codes], values[present]
 
 # %% ../../nbs/reading/values.ipynb #a8aa1877
 def _times(values: pd.Series, zone: datetime.tzinfo, dayfirst: bool | None) -> pd.Series | None:
-    if (
-        not values.iloc[:50]
-        .str.contains(r"\d[-/.年 ]+\w+[-/.月, ]+\d\d|\w \d\d?, \d{4}|\d[A-Z]{3}\d")
-        .all()
-    ):
+    if not holds_dates(values):
         return None
     try:
         try:
@@ -107,10 +127,8 @@ def _times(values: pd.Series, zone: datetime.tzinfo, dayfirst: bool | None) -> p
         if values.str.contains(r"\d{4}|:").all():
             warn(f"An attribute was kept as text. {error}")
         return None
-    dotted = (
-        values.str.fullmatch(r"\d\d?\.\d\d?\.\d\d").all() and dayfirst is None
-    )  # more likely version numbers
-    if dotted or np.isnat(times.wall).any():
+    is_version = dayfirst is None and values.str.fullmatch(r"\d\d?\.\d\d?\.\d\d").all()
+    if is_version or np.isnat(times.wall).any():
         return None
     return pd.Series(localize(times, zone)).where(times.wall < np.datetime64("9999"))
 
@@ -135,8 +153,7 @@ def type_attributes(
     table: pd.DataFrame,  # Columns of text
     zone: datetime.tzinfo = datetime.UTC,  # The log's zone
     dayfirst: bool | None = None,  # The order of the log's timestamps
-    decimal: str
-    | None = None,  # "." where numbers were written by a program, "," beside semicolons
+    decimal: str | None = None,  # "." from a program, "," beside semicolons
 ) -> pd.DataFrame:
     """The table with each column as numbers, flags or times, if all of its values are such."""
     distinct = {name: _distinct(table[name]) for name in table.columns}
@@ -150,10 +167,9 @@ def type_attributes(
     typed = table.copy(deep=False)
     for name, (codes, values) in distinct.items():
         complete = codes.min() >= 0
+        result: pd.Series | None
         if values.str.lower().isin(_FLAGS).all():
-            result: pd.Series | None = (
-                values.str.lower().map(_FLAGS).astype(bool if complete else "boolean")
-            )
+            result = values.str.lower().map(_FLAGS).astype(bool if complete else "boolean")
         elif readings.get(name):
             result = numbers = readings[name][_decimal_mark(values, readings[name], seen, decimal)]
             if complete and (numbers % 1 == 0).all() and numbers.abs().max() < 2**53:

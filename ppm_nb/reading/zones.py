@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo, available_timezones
 import numpy as np
 import pandas as pd
 
-from ..core.errors import PPMError, warn
+from ..core.errors import PPMError, option, warn
 from .times import WallTimes
 
 # %% auto #0
@@ -29,32 +29,30 @@ def parse_zone(timezone: str | datetime.tzinfo) -> datetime.tzinfo:
     names = {name.lower(): name for name in available_timezones()}
     if (name := names.get(str(timezone).lower())) is None:
         raise PPMError(
-            f'timezone="{timezone}" is not a known zone. Use a name such as Europe/Berlin, or +01:00.'
+            f"{option('timezone', timezone)} is not a known zone. Use a name such as Europe/Berlin, or +01:00."
         )
     return datetime.UTC if name == "UTC" else ZoneInfo(name)
 
 
-_COMMON = ("CET", "Europe/London", "EET", "America/New_York", "America/Chicago", "America/Denver")
-_COMMON_TOO = ("America/Los_Angeles", "Australia/Sydney", "Pacific/Auckland")
+# Many zones share their rules, so the best-known name for each set of rules is tried first.
+_COMMON = """CET Europe/London EET America/New_York America/Chicago America/Denver
+America/Los_Angeles Australia/Sydney Pacific/Auckland"""
+_AGREEMENT = 0.98  # Writers get the odd offset wrong around a clock change.
 
 
 def infer_zone(times: WallTimes) -> datetime.tzinfo:
     """The zone whose rules give the offsets that were written."""
     rows = np.flatnonzero(~np.isnan(times.offsets) & (times.wall > np.datetime64("1970")))
     offsets, firsts = np.unique(times.offsets[rows], return_index=True)
-    if len(offsets) < 2:
-        return (
-            datetime.timezone(datetime.timedelta(minutes=offsets[0]))
-            if offsets.any()
-            else datetime.UTC
-        )
+    if not offsets.any() or np.ptp(offsets) > 120:  # No clock changes by over two hours.
+        return datetime.UTC
+    if len(offsets) == 1:
+        return datetime.timezone(datetime.timedelta(minutes=offsets[0]))
     rows = np.r_[rows[firsts], rows[:: 1 + len(rows) // 200]]
     wall = pd.DatetimeIndex(times.wall[rows])
     moments = (wall - pd.to_timedelta(times.offsets[rows], "min")).tz_localize("UTC")
-    for name in (
-        (*_COMMON, *_COMMON_TOO, *sorted(available_timezones())) if np.ptp(offsets) <= 120 else ()
-    ):
-        if (moments.tz_convert(ZoneInfo(name)).tz_localize(None) == wall).mean() > 0.98:
+    for name in (*_COMMON.split(), *sorted(available_timezones())):
+        if (moments.tz_convert(ZoneInfo(name)).tz_localize(None) == wall).mean() > _AGREEMENT:
             return ZoneInfo(name)
     return datetime.UTC
 
@@ -63,30 +61,23 @@ def localize(
     times: WallTimes, zone: datetime.tzinfo, cases: pd.Series | None = None
 ) -> pd.DatetimeIndex:
     """The moments that `times` stand for, in `zone`; the rows' `cases` settle a repeated hour."""
-    bare = np.isnan(times.offsets) & ~np.isnat(times.wall)
     moments = times.wall - (60 * np.nan_to_num(times.offsets)).astype("timedelta64[s]")
-    far = (times.wall < np.datetime64("1800")) | (
-        times.wall > np.datetime64("2200")
-    )  # placeholders, in any zone
-    rows = np.flatnonzero(bare & ~far)
+    on_calendar = (times.wall > np.datetime64("1800")) & (times.wall < np.datetime64("9000"))
+    rows = np.flatnonzero(np.isnan(times.offsets) & on_calendar)
     wall = pd.DatetimeIndex(times.wall[rows])
     moments[rows] = wall.tz_localize(zone, "NaT", "NaT").tz_convert(None).to_numpy()
     if len(rows := rows[np.isnat(moments[rows])]):
-        unclear, second = pd.Series(times.wall[rows]), np.zeros(len(rows), bool)
+        unclear = pd.Series(times.wall[rows])
+        is_first = np.ones(len(rows), bool)
         if cases is not None:
-            keys = [cases.iloc[rows].to_numpy(), unclear.dt.normalize()]
-            second = (
-                (unclear < unclear.groupby(keys).cummax())
-                .groupby(keys)
-                .cummax()
-                .eq(True)
-                .to_numpy()
-            )
+            nights = [cases.iloc[rows].to_numpy(), unclear.dt.normalize()]
+            went_back = unclear < unclear.groupby(nights).cummax()
+            is_first = ~went_back.groupby(nights).cummax().to_numpy(bool, na_value=False)
             warn(
                 f"Times that a clock change in {zone} skips or repeats may be an hour out: {len(rows):,}, "
                 f'such as {unclear.iloc[0]} in case "{cases.iloc[rows[0]]}".'
             )
         moments[rows] = (
-            pd.DatetimeIndex(unclear).tz_localize(zone, ~second, "shift_forward").tz_convert(None)
+            pd.DatetimeIndex(unclear).tz_localize(zone, is_first, "shift_forward").tz_convert(None)
         )
     return pd.DatetimeIndex(moments).tz_localize("UTC").tz_convert(zone)
