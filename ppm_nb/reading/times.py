@@ -243,7 +243,10 @@ class WallTimes:
 def _with_counts(text: pd.Series, times: WallTimes, origin: str) -> WallTimes:
     """The times again, if the column holds counts. Spreadsheet days may stand beside written dates."""
     written = (times.wall > np.datetime64("1901")) & (times.wall < np.datetime64("2100"))
-    if written.mean() > 0.99 and not text[~written].str.fullmatch(r" *\d{5}([.,]\d+)? *").any():
+    if (
+        written.sum() >= 0.99 * len(text)
+        and not text[~written].str.fullmatch(r" *\d{5}([.,]\d+)? *").any()
+    ):
         return times
     plain = text.str.strip().str.replace(",", ".")
     numbers = plain.where(plain.str.fullmatch(r"\d+(\.\d+)?([eE]\+?\d+)?")).astype(float).to_numpy()
