@@ -6,10 +6,8 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 
 import ppm_nb as ppm
-from .flags import with_flags
 from .inputs import add_log_flags, log_source, read_open_cases
 from .output import add_out, show
 
@@ -31,8 +29,7 @@ def run(args: Namespace) -> None:
     source, options = log_source(args)
     open_cases = read_open_cases(args.open_cases)
     report = ppm.inspect_log(source, args.end_activities, open_cases, **options)
-    table = report.table.assign(value=report.table["value"].map(with_flags))
     if args.out is None:
-        print(repr(replace(report, table=table)))
+        print(repr(report))
     else:
-        show(table, args.out)
+        show(report.table, args.out)

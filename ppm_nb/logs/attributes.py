@@ -5,305 +5,152 @@
 # %% ../../nbs/logs/attributes.ipynb #e3e5c2ba
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from pandas.api.types import (
-    is_bool_dtype,
-    is_datetime64_any_dtype,
-    is_numeric_dtype,
-    is_timedelta64_dtype,
-)
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
 
-from ..core.errors import PPMError
-from ..reading.table import ACTIVITY, TIME, attribute_columns, case_bounds, in_days
+from ..core.errors import PPMError, option
+from .hindsight import CaseSample, knows_a_later_time, knows_the_path, sample_cases
+from .names import END_MEANINGS, names_a_status, names_an_outcome, status_meaning
+from .rewritten import Progress, progress_of, splits_open_cases, written_later
+from ..reading.table import ENDS, attribute_columns, case_bounds, in_days
 
 # %% auto #0
-__all__ = ['screen_attributes']
+__all__ = ['says_nothing', 'screen_by_values', 'screen_attributes']
 
 # %% ../../nbs/logs/attributes.ipynb #12ffab6f
-_Floats = NDArray[np.float64]
+_FEWEST_IDS = 20  # A few values may all differ by chance.
+_DISTINCT_NUMBERS = 0.98
+_DISTINCT_TEXTS = 0.75  # Text ids often share a placeholder.
+_RISES_WITH_TIME = 0.98  # A rank correlation
 
 
-class _Sample(NamedTuple):
-    """Whole cases from a log. Times are in days since 1970; `first` and `last` are each case's rows."""
-
-    rows: pd.DataFrame
-    case: NDArray[np.int64]
-    first: NDArray[np.int64]
-    last: NDArray[np.int64]
-    activity: NDArray[np.int64]
-    day: _Floats
-
-
-def _sample(log: pd.DataFrame, bounds: NDArray[np.int64], n_cases: int = 3000) -> _Sample:
-    chosen = np.sort(np.random.default_rng(0).permutation(len(bounds) - 1)[:n_cases])
-    lengths = np.diff(bounds)[chosen]
-    first = np.cumsum(lengths) - lengths
-    case = np.repeat(np.arange(len(chosen)), lengths)
-    rows = log.take(np.arange(len(case)) + (bounds[chosen] - first)[case])
-    return _Sample(
-        rows, case, first, first + lengths - 1, pd.factorize(rows[ACTIVITY])[0], in_days(rows[TIME])
-    )
-
-
-def _per_case(values: pd.Series, sample: _Sample) -> pd.Series:
-    """Each case's first value before its last event, if the column holds one value a case; else nothing."""
-    several = values.groupby(sample.case).nunique() > 1
-    early = (np.arange(len(values)) < sample.last[sample.case]) & values.notna().to_numpy()
-    early &= several.mean() < 0.02
-    return values[early].groupby(sample.case[early]).first()
-
-# %% ../../nbs/logs/attributes.ipynb #bd1c7ab9
-def _strays(groups: NDArray[np.int64], cases: NDArray[np.int64], sample: _Sample) -> int:
-    """How many of the cases do not follow the path of the longest case in their group."""
-    order = np.lexsort((sample.last[cases] - sample.first[cases], groups))
-    longest = np.empty(groups.max() + 1, np.int64)
-    longest[groups[order]] = cases[order]
-    shift = np.zeros(len(sample.first), np.int64)
-    shift[cases] = sample.first[longest[groups]] - sample.first[cases]
-    differs = sample.activity != sample.activity[np.arange(len(sample.case)) + shift[sample.case]]
-    return len(np.unique(sample.case[differs]))
-
-
-def _names_the_trace(values: pd.Series, name: str, sample: _Sample) -> bool:
-    if values.empty:
-        return False
-    groups, cases = pd.factorize(values)[0], values.index.to_numpy()
-    strays = _strays(groups, cases, sample)
-    by_chance = _strays(np.random.default_rng(0).permutation(groups), cases, sample)
-    if "variant" in name.lower():
-        return strays <= 0.25 * by_chance
-    paths = (
-        pd.Series(sample.activity).groupby(sample.case).agg(tuple)
-        if strays <= 0.05 * by_chance
-        else pd.Series()
-    )
-    return by_chance >= 10 and paths.nunique() >= 8 and groups.max() >= 7
-
-# %% ../../nbs/logs/attributes.ipynb #617be4bd
-def _reproduces(claim: _Floats, truth: _Floats) -> bool:
-    """Whether claimed spans equal the true ones far more often than by chance, and hardly ever fall short."""
-    shuffled = np.random.default_rng(0).permutation(claim)
-    for tolerance in (1e-3, 0.05, 1.05, 3.0, 7.5, 31.0):
-        error, by_chance = claim - truth, np.mean(np.abs(shuffled - truth) <= tolerance)
-        hits, short = np.mean(np.abs(error) <= tolerance), np.mean(error < -tolerance)
-        coarse = tolerance > 2
-        # A wide tolerance is for coarse units only, whose values are never off by more than about one step.
-        if coarse and tolerance > 3.5 * np.diff(np.unique(claim)).min(initial=np.inf):
-            break
-        if (
-            hits >= 0.3
-            and short <= (0.002 if coarse else 0.02) * hits
-            and hits - by_chance >= 0.4 * (1 - by_chance)
-        ):
-            return bool(by_chance < 0.8 and hits * len(claim) >= 8)
-    return False
-
-
-def _in_unit_of(numbers: _Floats, truth: _Floats) -> _Floats:
-    """Numbers scaled to days. Open cases overshoot, so the unit is read from the densest third of the ratios."""
-    long = (truth >= np.median(truth)) & (truth > 0) & (numbers > 0)
-    if long.sum() < 4:
-        return np.full(len(numbers), np.inf)
-    ratios = np.sort(np.log(numbers[long] / truth[long]))
-    width = len(ratios) // 3
-    start = np.argmin(ratios[width:] - ratios[: len(ratios) - width])
-    ratio = np.exp(ratios[start + width // 2])
-    usual = np.array([1 / 365.25, 1 / 30.44, 1 / 7, 1, 24, 1440, 86_400, 8.64e7])
-    nearest = usual[np.argmin(np.abs(np.log(usual / ratio)))]
-    return np.asarray(numbers / (nearest if abs(nearest / ratio - 1) < 0.1 else ratio), dtype=float)
-
-# %% ../../nbs/logs/attributes.ipynb #e19dc192
-def _as_numbers(values: pd.Series) -> _Floats | None:
-    if is_timedelta64_dtype(values):
-        return np.asarray(values.dt.total_seconds(), dtype=float)
-    if is_numeric_dtype(values):
-        return None if is_bool_dtype(values) else values.to_numpy(float, na_value=np.nan)
-    if (
-        values.dropna()
-        .head(20)
-        .astype("str")
-        .str.fullmatch(r"(\d+ days?,? ?)?(\d+:\d\d:\d\d(\.\d+)?)?")
-        .all()
-    ):
-        return _as_numbers(pd.to_timedelta(values.astype("str"), errors="coerce"))
-    return None
-
-
-def _as_dates(values: pd.Series, numbers: _Floats | None, sample: _Sample) -> Iterator[_Floats]:
-    if is_datetime64_any_dtype(values):
-        yield in_days(values)
-    elif numbers is not None:
-        if 19_000_000 < (middle := np.nanmedian(numbers)) < 22_000_000:
-            digits = (
-                pd.Series(np.where(np.abs(numbers) < 1e8, numbers, np.nan))
-                .round()
-                .astype("Int64")
-                .astype("str")
-            )
-            yield in_days(pd.to_datetime(digits, format="%Y%m%d", errors="coerce"))
-        for per_day, origin in (
-            (1, 0),
-            (1, 25_569),
-            (86_400, 0),
-            (8.64e7, 0),
-            (8.64e10, 0),
-            (8.64e13, 0),
-        ):
-            if sample.day.min() <= middle / per_day - origin <= sample.day.max() + 3650:
-                yield numbers / per_day - origin
-    elif (
-        values.dropna()
-        .head(20)
-        .astype("str")
-        .str.match(r"\d{1,4}[-/. ]\w{1,9}[-/. ]\d{2,4}")
-        .mean()
-        > 0.5
-    ):
-        codes, texts = pd.factorize(values.astype("str"), use_na_sentinel=False)
-        for dayfirst in (False, True):
-            dates = pd.to_datetime(
-                pd.Series(texts), format="mixed", dayfirst=dayfirst, errors="coerce", utc=True
-            )
-            yield in_days(dates)[codes]
-
-# %% ../../nbs/logs/attributes.ipynb #440d9775
-def _knows_a_later_time(values: pd.Series, sample: _Sample) -> str | None:
-    early = np.flatnonzero(
-        (np.arange(len(values)) < sample.last[sample.case]) & values.notna().to_numpy()
-    )
-    early = np.random.default_rng(0).permutation(early)
-    rows = early[np.unique(sample.case[early], return_index=True)[1]]
-    if len(rows) < 8:
-        return None
-    case, values, day = sample.case[rows], values.iloc[rows], sample.day
-    now, following, start, end = (
-        day[rows],
-        day[rows + 1],
-        day[sample.first[case]],
-        day[sample.last[case]],
-    )
-    numbers = _as_numbers(values)
-    if numbers is not None and not np.isfinite(numbers).any():
-        return None
-    zone = sample.rows[TIME].iloc[rows]
-    offset = in_days(zone.dt.tz_localize(None)) - now
-    for dates in _as_dates(values, numbers, sample):
-        for moment in (dates, dates - offset):
-            if _reproduces(moment - start, end - start):
-                return "holds the date of the case's last event on its earlier rows"
-            claimed = np.full(len(sample.first), np.nan)
-            claimed[case] = np.where(moment > now + 1e-3, moment, np.nan)
-            # An appointment can be kept to the minute, but an exact hit on a time with seconds is a record.
-            exact = (np.abs(day - claimed[sample.case]) < 1.2e-5) & (
-                np.round(day * 86_400) % 60 != 0
-            )
-            if len(np.unique(sample.case[exact])) >= 0.3 * len(rows):
-                return "holds the time of a later event of the case"
-    if numbers is not None and len(np.unique(numbers)) >= 6:
-        spans = {
-            "total duration": end - start,
-            "remaining time": end - now,
-            "wait to the next event": following - now,
-        }
-        known = np.isfinite(numbers)
-        for what, truth in spans.items():
-            if _reproduces(_in_unit_of(numbers[known], truth[known]), truth[known]):
-                return f"holds the case's {what} before it is known"
-    return None
-
-
-def _knows_the_path(values: pd.Series, name: str, sample: _Sample) -> str | None:
-    values = _per_case(values, sample)
-    if _names_the_trace(values, name, sample):
-        return "names the finished trace: its value fixes the case's whole path"
-    if len(values) < 8 or values.nunique() < 2:
-        return None
-    first, last = sample.first[values.index], sample.last[values.index]
-    if np.mean(values.to_numpy(object) == sample.rows[ACTIVITY].iloc[last].to_numpy(object)) > 0.5:
-        return "names the case's last activity on its earlier rows"
-    if is_numeric_dtype(values) and _reproduces(
-        values.to_numpy(float), (last - first + 1).astype(float)
-    ):
-        return "counts the events of the finished case"
-    return None
-
-# %% ../../nbs/logs/attributes.ipynb #4d73f254
-def _only_numbers(column: pd.Series, values: pd.Series, sample: _Sample, n_cases: int) -> bool:
+def _is_an_id(column: pd.Series, values: pd.Series, sample: CaseSample, n_cases: int) -> bool:
     present = values.notna().to_numpy()
-    if present.sum() < 20 or is_datetime64_any_dtype(values) or is_timedelta64_dtype(values):
+    if is_datetime64_any_dtype(values) or is_timedelta64_dtype(values):
         return False
-    cases = len(np.unique(sample.case[present]))
-    one_a_case = (
-        len(pd.DataFrame({"value": values, "case": sample.case}).dropna().drop_duplicates())
-        == cases
-    )
-    count = cases if one_a_case else int(present.sum())
-    unique = 0.98 if is_numeric_dtype(values) else 0.75  # Text ids often share a placeholder.
-    if count < 20 or values.nunique() < unique * count:
+    is_per_case = sample.is_per_case(values)
+    n_things = len(np.unique(sample.case[present])) if is_per_case else int(present.sum())
+    needed = n_things * (_DISTINCT_NUMBERS if is_numeric_dtype(values) else _DISTINCT_TEXTS)
+    if n_things < _FEWEST_IDS or values.nunique() < needed:
         return False
-    distinct = column.nunique()
-    if distinct < 0.9 * unique * count / len(sample.first) * n_cases:
+    n_distinct = column.nunique()
+    sampling_error = 0.9
+    if n_distinct < sampling_error * needed * n_cases / len(sample.first):
         return False
     if not is_numeric_dtype(values):
         return True
-    numbers = values[present].astype(float).reset_index(drop=True)
-    clock = sample.day[sample.first[sample.case]] if one_a_case else sample.day
-    rises = (
-        abs(numbers.rank().corr(pd.Series(clock[present]).rank())) > 0.98
-        if np.ptp(clock[present])
-        else False
+    numbers = pd.Series(values[present].to_numpy(float))
+    clock = pd.Series(
+        (sample.day[sample.first[sample.case]] if is_per_case else sample.day)[present]
     )
-    return bool(
-        (numbers % 1 == 0).all() and (rises or numbers.max() - numbers.min() < 2 * distinct)
-    )
+    rises = clock.nunique() > 1 and abs(numbers.rank().corr(clock.rank())) > _RISES_WITH_TIME
+    fills_range = numbers.max() - numbers.min() < 2 * n_distinct
+    return bool((numbers % 1 == 0).all() and (rises or fills_range))
+
+# %% ../../nbs/logs/attributes.ipynb #077cebdc
+class _Idle(StrEnum):
+    """The ways for a column to say nothing."""
+
+    EMPTY = "is empty"
+    CONSTANT = "has the same value on every row"
+    ACTIVITY = "repeats the activity"
+    TIMESTAMP = "repeats the timestamp"
+    ID = "only numbers the rows or the cases"
 
 
-def _says_nothing(
-    column: pd.Series, values: pd.Series, sample: _Sample, n_cases: int
-) -> str | None:
+def says_nothing(reason: str) -> bool:
+    """Whether a column that was left out for this reason is harmless."""
+    return reason in tuple(_Idle)
+
+
+def _why_idle(column: pd.Series, values: pd.Series, sample: CaseSample, n_cases: int) -> str | None:
     codes = pd.factorize(values, use_na_sentinel=False)[0]
     if not codes.any() and column.nunique(dropna=False) == 1:
-        return "is empty" if values.isna().all() else "has the same value on every row"
+        return _Idle.EMPTY if values.isna().all() else _Idle.CONSTANT
     if codes.any() and np.array_equal(codes, sample.activity) and not is_numeric_dtype(values):
-        return "repeats the activity"
+        return _Idle.ACTIVITY
     if is_datetime64_any_dtype(values) and np.array_equal(in_days(values), sample.day):
-        return "repeats the timestamp"
-    if _only_numbers(column, values, sample, n_cases):
-        return "only numbers the rows or the cases"
+        return _Idle.TIMESTAMP
+    if _is_an_id(column, values, sample, n_cases):
+        return _Idle.ID
     return None
 
+
+def screen_by_values(log: pd.DataFrame) -> dict[str, str | None]:
+    """For each attribute, what it reproduces or why it says nothing; None if neither is so."""
+    bounds = case_bounds(log)
+    sample = sample_cases(log, bounds)
+    reasons = {}
+    for name in attribute_columns(log):
+        values = sample.values(name)
+        column = log[name].astype("str") if log[name].dtype == object else log[name]
+        reasons[name] = (
+            knows_a_later_time(values, sample)
+            or _why_idle(column, values, sample, len(bounds) - 1)
+            or knows_the_path(values, sample)
+        )
+    return reasons
+
+# %% ../../nbs/logs/attributes.ipynb #bd1c7ab9
+_COMMON_VALUES = 20
+_ENDED = 0.25  # A status column has at least this share of cases at an end.
+_OPEN_TO_CLEAR = 30  # With fewer open cases, a column written later could pass unnoticed.
+
+
+def _is_let_off(name: str, progress: Progress | None) -> bool:
+    if progress is None or names_an_outcome(name, surely=True):
+        return False
+    enough = min(progress.is_open.sum(), (~progress.is_open).sum()) >= _OPEN_TO_CLEAR
+    return bool(enough) and not splits_open_cases(name, progress)
+
+
+def _named_as_outcome(name: str, sample: CaseSample, progress: Progress | None) -> str | None:
+    if not (names_an_outcome(name) or names_a_status(name)):
+        return None
+    values = sample.values(name)
+    has_value = np.zeros(len(sample.first), bool)
+    has_value[sample.case[values.notna().to_numpy()]] = True
+    at_start = values.iloc[sample.first[has_value & (sample.last > sample.first)]]
+    if not (at_start.notna().mean() > 0.5 and sample.is_per_case(values)):
+        return None
+    if names_an_outcome(name) and not _is_let_off(name, progress):
+        return "is named as an outcome, and has its value from the case's first row"
+    shares = at_start.value_counts(normalize=True).head(_COMMON_VALUES)
+    is_end = np.array([status_meaning(value) in END_MEANINGS for value in shares.index], bool)
+    return "holds the status in which the case ended" if shares[is_end].sum() > _ENDED else None
+
 # %% ../../nbs/logs/attributes.ipynb #ac272185
+def _as_given(attributes: Sequence[str], columns: list[str]) -> list[str]:
+    wanted = [attributes] if isinstance(attributes, str) else list(dict.fromkeys(attributes))
+    if unknown := [name for name in wanted if name not in columns]:
+        raise PPMError(
+            f"{option('attributes')} names {unknown}, but the log's attributes are {columns}. "
+            "Choose among those."
+        )
+    return wanted
+
+
 def screen_attributes(
-    log: pd.DataFrame,  # A canonical log, marked or not
+    log: pd.DataFrame,  # A canonical log; its marks, if it has any, show what was written later
     attributes: Sequence[str] | None = None,  # Columns to use as given, with no screening
-) -> tuple[
-    list[str], dict[str, str]
-]:  # The columns to learn from, and the reason for each one left out
+) -> tuple[list[str], dict[str, str]]:  # The columns to use, and why each other one is left out
     """Choose the attributes that a model may learn from."""
     columns = attribute_columns(log)
     if attributes is not None:
-        wanted = [attributes] if isinstance(attributes, str) else list(dict.fromkeys(attributes))
-        if unknown := [name for name in wanted if name not in columns]:
-            raise PPMError(
-                f"attributes= names {unknown}, but the log's attributes are {columns}. Choose among those."
-            )
-        return wanted, {}
-    if log.empty:
+        return _as_given(attributes, columns), {}
+    if log.empty or not columns:
         return columns, {}
     bounds = case_bounds(log)
-    sample, left_out = _sample(log, bounds), {}
-    for name in columns:
-        column, values = log[name], sample.rows[name].reset_index(drop=True)
-        if column.dtype == object or isinstance(column.dtype, pd.CategoricalDtype):
-            column, values = column.astype("str"), values.astype("str")
-        reason = _knows_a_later_time(values, sample) or _says_nothing(
-            column, values, sample, len(bounds) - 1
-        )
-        if reason := reason or _knows_the_path(values, str(name), sample):
-            left_out[name] = reason
+    sample = sample_cases(log, bounds)
+    progress = progress_of(log, bounds) if ENDS in log else None
+    left_out = {}
+    for name, reason in screen_by_values(log).items():
+        if reason is None and progress is not None:
+            reason = written_later(name, progress)
+        if reason := reason or _named_as_outcome(name, sample, progress):
+            left_out[name] = str(reason)
     return [name for name in columns if name not in left_out], left_out

@@ -6,186 +6,218 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_bool_dtype, is_numeric_dtype, is_string_dtype
 
-from ..core.errors import PPMError
 from ..core.storage import storable
-from .attributes import screen_attributes
-from ..reading.table import ACTIVITY, ENDS, case_bounds, event_days, moment_days
+from .attributes import screen_by_values
+from .moves import Mask, Moves
+from ..reading.table import ACTIVITY, ENDS, case_bounds
 
 # %% auto #0
-__all__ = ['mark_last', 'Endings', 'fit_endings']
+__all__ = ['mark_last', 'Endings', 'fit_endings', 'fit_silence', 'can_tell']
 
 # %% ../../nbs/logs/endings.ipynb #7df56503
 _Floats: TypeAlias = NDArray[np.float64]
 _Rows: TypeAlias = NDArray[np.int64]
-_N_BINS = 80
+_N_BINS = 80  # Over four powers of ten, so each bin is an eighth wider than the one before.
+_PRIOR_WAITS = 0.5  # The broader group counts as this many waits in each bin.
+_USUAL_WAIT = 0.95  # A running wait is overdue once it passes this quantile of the completed ones.
+_PRIOR_PER_OVERDUE = 0.05  # So that one or two very late moves do not speak for many overdue cases.
+_STRAGGLERS = 2.0  # Some open case has to be the slowest: this many may outlast every known wait.
+_MOVES_PER_STRAGGLER = 10  # But not where hardly any case has ever moved on.
 
 
-def _hazards(position: _Floats, moved: NDArray[np.bool_], broader: _Floats) -> _Floats:
-    """Each bin's chance of a move, for waits whose lengths are given as positions on the bins."""
+class _WaitSample(NamedTuple):
+    """Some waits: their lengths as positions on the bins, and whether each ended in a move."""
+
+    position: _Floats
+    moved: Mask
+
+    def take(self, chosen: _Rows | Mask) -> _WaitSample:
+        return _WaitSample(self.position[chosen], self.moved[chosen])
+
+
+def _hazards(waits: _WaitSample, broader: _Floats) -> _Floats:
+    """Each bin's chance of a move."""
+    position, moved = waits
     bins = position.astype(np.int64)
     moves = np.bincount(bins[moved], minlength=_N_BINS)
-    at_risk = len(bins) - np.cumsum(np.bincount(bins, minlength=_N_BINS))
-    at_risk = at_risk + np.bincount(bins, np.where(moved, 1, position % 1), _N_BINS)
-    pace = min(1.0, (moves.sum() + 0.5) / (at_risk @ broader + 0.5))
-    # Where many cases have outstayed the usual waits, one or two very late moves must not speak for them all.
-    overdue = ~moved & (position > (np.quantile(position[moved], 0.95) if moved.any() else 0))
-    caution = 0.05 * np.cumsum(np.bincount(bins[overdue], minlength=_N_BINS))
-    hazards = (moves + (0.5 + caution) * pace * broader) / (at_risk + 0.5 + caution)
-    # Some open case has to be the slowest: a straggler or two beyond every known wait do not make an end.
+    passed_through = len(bins) - np.cumsum(np.bincount(bins, minlength=_N_BINS))
+    at_risk = passed_through + np.bincount(bins, np.where(moved, 1, position % 1), _N_BINS)
+    pace = min(1.0, (moves.sum() + _PRIOR_WAITS) / (at_risk @ broader + _PRIOR_WAITS))
+
+    usual_wait = np.quantile(position[moved], _USUAL_WAIT) if moved.any() else 0
+    overdue = np.bincount(bins[~moved & (position > usual_wait)], minlength=_N_BINS)
+    caution = _PRIOR_PER_OVERDUE * np.cumsum(overdue)
+    prior = _PRIOR_WAITS + caution
+    hazards = (moves + prior * pace * broader) / (at_risk + prior)
+
     stragglers = np.sum(position > position[moved].max(initial=0))
-    hazards[-1] = min(1.0, min(2.0, moved.sum() / 10) / max(stragglers, caution[-1], 1e-9))
+    will_move = min(_STRAGGLERS, moved.sum() / _MOVES_PER_STRAGGLER)
+    hazards[-1] = min(1.0, will_move / max(stragglers, caution[-1], 1e-9))
     return np.asarray(hazards, dtype=float)
 
 
 def _chance_to_move(hazards: _Floats) -> _Floats:
     """The chance of another event for a case that is silent at the start of each bin."""
-    return np.asarray(1 - np.cumprod((1 - hazards)[::-1])[::-1], dtype=float)
+    never_moves = np.cumprod((1 - hazards)[::-1])[::-1]
+    return np.asarray(1 - never_moves, dtype=float)
 
 # %% ../../nbs/logs/endings.ipynb #a5c1369d
-_Question: TypeAlias = tuple[str, str, Any]
+_Question: TypeAlias = tuple[str, str, Any]  # Its kind, an activity or a column, and a value
+_Coded: TypeAlias = tuple[NDArray[Any], dict[str, int]]  # A value per event, and each text's code
 
 
 class _History:
     """What was known at each event of a log."""
 
-    def __init__(self, log: pd.DataFrame) -> None:
-        self.log, self.bounds = log, case_bounds(log)
-        self.case = np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
-        self.activity, names = pd.factorize(log[ACTIVITY])
-        self.codes = {str(name): code for code, name in enumerate(names)}
-        self._known: dict[tuple[str, str], tuple[NDArray[Any], dict[str, int]]] = {}
+    def __init__(self, moves: Moves) -> None:
+        self.moves = moves
+        self._known: dict[tuple[str, str], _Coded] = {}
 
-    def _latest(self, present: NDArray[np.bool_]) -> _Rows:
-        """For each event, the case's latest row so far at which something is present, or -1."""
-        latest = np.maximum.accumulate(
-            np.where(present, np.arange(len(present), dtype=np.int32), -1)
-        )
-        return np.where(latest >= self.bounds[self.case], latest, -1)
+    def _look_up(self, kind: str, name: str) -> _Coded:
+        moves = self.moves
+        if kind == "seen":
+            return moves.latest_row(moves.among([name])[moves.activity]) >= 0, {}
+        if kind == "after":
+            previous = np.roll(moves.activity, 1)
+            previous[moves.bounds[:-1]] = -1
+            return previous, {activity: code for code, activity in enumerate(moves.names)}
+        if kind == "above":
+            column = pd.to_numeric(moves.log[name], errors="coerce")
+            numbers = column.to_numpy(np.float32, na_value=np.nan)
+            latest = moves.latest_row(~np.isnan(numbers))
+            return np.append(numbers, np.float32(np.nan))[latest], {}
+        codes, texts = pd.factorize(moves.log[name])
+        values = np.append(codes, -1).astype(np.int32)[moves.latest_row(codes >= 0)]
+        return values, {str(text): code for code, text in enumerate(texts)}
 
-    def values(self, kind: str, name: str) -> tuple[NDArray[Any], dict[str, int]]:
-        """What a kind of question looks at, for each event, with the codes of its text values."""
-        if (kind, name) not in self._known:
-            values: NDArray[Any]
-            codes: dict[str, int] = {}
-            if kind == "seen":
-                values = self._latest(self.activity == self.codes.get(name, -1)) >= 0
-            elif kind == "after":
-                values, codes = np.roll(self.activity, 1), self.codes
-                values[self.bounds[:-1]] = -1
-            elif kind == "above":
-                numbers = pd.to_numeric(self.log[name], errors="coerce").to_numpy(
-                    np.float32, na_value=np.nan
-                )
-                values = np.append(numbers, np.float32(np.nan))[self._latest(~np.isnan(numbers))]
-            else:
-                found, texts = pd.factorize(self.log[name])
-                values = np.append(found, -1).astype(np.int32)[self._latest(found >= 0)]
-                codes = {str(text): code for code, text in enumerate(texts)}
-            self._known[kind, name] = values, codes
-        return self._known[kind, name]
-
-    def answers(self, question: _Question, rows: _Rows) -> NDArray[np.bool_]:
+    def answers(self, question: _Question, rows: _Rows) -> Mask:
         """The answer to a question at these events."""
         kind, name, value = question
-        values, codes = self.values(kind, name)
+        if (kind, name) not in self._known:
+            self._known[kind, name] = self._look_up(kind, name)
+        values, codes = self._known[kind, name]
         if kind == "seen":
             return values[rows]
-        return np.asarray(
-            values[rows] > value if kind == "above" else values[rows] == codes.get(value, -2)
-        )
+        if kind == "above":
+            return np.asarray(values[rows] > value)
+        no_such_code = -2
+        return np.asarray(values[rows] == codes.get(value, no_such_code))
+
+    @cached_property
+    def questions(self) -> list[_Question]:
+        """Those about the commonest activities and the commonest values of each attribute."""
+        log = self.moves.log
+        common = log[ACTIVITY].value_counts().index[:_ASKED_ACTIVITIES]
+        questions: list[_Question] = [("seen", name, None) for name in common]
+        questions += [("after", "", name) for name in common]
+        left_out = screen_by_values(log)
+        for name, reason in left_out.items():
+            if reason is None:
+                questions += _questions_about(log[name])
+        return questions
 
 # %% ../../nbs/logs/endings.ipynb #cae83bbe
-def _questions(history: _History, attributes: list[str]) -> list[_Question]:
-    """Questions about the commonest activities and the commonest values of each attribute."""
-    common = history.log[ACTIVITY].value_counts().index[:40]
-    questions: list[_Question] = [("seen", name, None) for name in common] + [
-        ("after", "", name) for name in common
-    ]
-    for name in attributes:
-        column = history.log[name].iloc[:: 1 + len(history.log) // 50_000].dropna()
-        if (
-            is_bool_dtype(column)
-            or is_string_dtype(column)
-            or isinstance(column.dtype, pd.CategoricalDtype)
-        ):
-            questions += [("is", name, str(value)) for value in column.value_counts().index[:12]]
-        elif is_numeric_dtype(column) and len(column):
-            cuts = np.quantile(column.to_numpy(np.float32), np.arange(1, 8) / 8, method="lower")
-            questions += [("above", name, float(cut)) for cut in np.unique(cuts)]
-    return questions
+_ASKED_ACTIVITIES = 40  # These three bound the time of a fit.
+_ASKED_VALUES = 12
+_ROWS_FOR_VALUES = 50_000
+
+
+def _questions_about(column: pd.Series) -> list[_Question]:
+    name = str(column.name)
+    values = column.iloc[:: 1 + len(column) // _ROWS_FOR_VALUES].dropna()
+    is_category = is_string_dtype(values) or isinstance(values.dtype, pd.CategoricalDtype)
+    if is_category or is_bool_dtype(values):
+        return [("is", name, str(value)) for value in values.value_counts().index[:_ASKED_VALUES]]
+    if not is_numeric_dtype(values) or values.empty:
+        return []
+    eighths = np.quantile(values.to_numpy(np.float32), np.arange(1, 8) / 8, method="lower")
+    return [("above", name, float(cut)) for cut in np.unique(eighths)]
 
 # %% ../../nbs/logs/endings.ipynb #69367dab
-def _best_question(
-    answers: NDArray[np.bool_], position: _Floats, moved: NDArray[np.bool_]
-) -> int | None:
+_COARSE_EDGES = (0.25, 0.5, 0.75, 0.9, 0.98, 1)  # Quantiles of the waits, for comparing questions.
+_SMALLEST_GROUP = 15  # Fewer waits than this give no curve of their own.
+
+
+def _log_likelihood(counts: _Floats) -> _Floats:
+    """Of counts of moves, then of stays, in each coarse bin, at the hazards that fit them best."""
+    moves, stays = np.split(counts, 2, axis=-1)
+    hazard = (moves + 1e-9) / (moves + stays + 2e-9)
+    return np.asarray((moves * np.log(hazard) + stays * np.log1p(-hazard)).sum(-1))
+
+
+def _best_question(answers: Mask, waits: _WaitSample) -> int | None:
     """The row of `answers` that best separates the waits, if any is worth asking."""
-    edges = np.unique(np.quantile(position[moved], [0.25, 0.5, 0.75, 0.9, 0.98, 1]))
-    stretch = np.searchsorted(edges, position)[:, None]
-    reached, columns = stretch > np.arange(len(edges)), stretch == np.arange(len(edges))
-    counts = np.hstack(
-        [columns & moved[:, None], reached + 0.5 * (columns & ~moved[:, None])]
-    ).astype(np.float32)
-    yes, total = (answers.astype(np.float32) @ counts).astype(float), counts.sum(0, dtype=float)
+    position, moved = waits
+    edges = np.unique(np.quantile(position[moved], _COARSE_EDGES))
+    last_bin = np.searchsorted(edges, position)[:, None]
+    is_last_bin = last_bin == np.arange(len(edges))
+    moves = is_last_bin & moved[:, None]
+    stays = (last_bin > np.arange(len(edges))) + 0.5 * (is_last_bin & ~moved[:, None])
+    counts = np.hstack([moves, stays]).astype(np.float32)
+    if_yes = (answers.astype(np.float32) @ counts).astype(float)
+    total = counts.sum(0, dtype=float)
 
-    def likelihood(counts: _Floats) -> _Floats:
-        moves, stays = np.split(counts, 2, axis=-1)
-        hazard = (moves + 1e-9) / (moves + stays + 2e-9)
-        return np.asarray((moves * np.log(hazard) + stays * np.log1p(-hazard)).sum(-1))
+    gain = _log_likelihood(if_yes) + _log_likelihood(total - if_yes) - _log_likelihood(total)
+    n_yes = answers.sum(1)
+    gain[np.minimum(n_yes, len(moved) - n_yes) < _SMALLEST_GROUP] = 0
+    penalty = len(edges) / 2 * np.log(len(moved)) + np.log(len(answers))
+    return int(gain.argmax()) if gain.max() > penalty else None
 
-    gain = likelihood(yes) + likelihood(total - yes) - likelihood(total)
-    sizes = answers.sum(1)
-    gain[np.minimum(sizes, len(moved) - sizes) < 15] = 0
-    return (
-        int(gain.argmax())
-        if gain.max() > len(edges) / 2 * np.log(len(moved)) + np.log(len(answers))
-        else None
-    )
+# %% ../../nbs/logs/endings.ipynb #58509219
+_DEPTH = 5  # The most questions that are asked of one case.
+_MOVES_TO_SPLIT = 10  # With fewer, the quantiles of the waits mean little.
 
 
 @storable("_WaitGroup")
 @dataclass(frozen=True)
 class _WaitGroup:
-    """Waits that are alike: their chance of a move by idle time, and a question that splits them further."""
+    """Waits that are alike: their chance of a move by idle time, and a question to split them."""
 
     chances: _Floats
     question: _Question | None = None
-    branches: tuple[_WaitGroup, ...] = ()
+    branches: tuple[_WaitGroup, ...] = ()  # For no, and for yes
+
+
+def _can_split(waits: _WaitSample, chances: _Floats) -> bool:
+    enough = len(waits.moved) >= 2 * _SMALLEST_GROUP and waits.moved.sum() >= _MOVES_TO_SPLIT
+    return bool(enough and chances[0] < 1)
 
 
 def _grow(
-    questions: list[_Question],
-    answers: NDArray[np.bool_],
-    position: _Floats,
-    moved: NDArray[np.bool_],
-    broader: _Floats,
-    depth: int,
+    questions: list[_Question], answers: Mask, waits: _WaitSample, broader: _Floats, depth: int
 ) -> _WaitGroup:
-    hazards = _hazards(position, moved, broader)
+    hazards = _hazards(waits, broader)
     chances = _chance_to_move(hazards)
-    if (
-        depth
-        and moved.sum() >= 10
-        and chances[0] < 1
-        and (best := _best_question(answers, position, moved)) is not None
-    ):
-        sides = (~answers[best], answers[best])
-        branches = (
-            _grow(questions, answers[:, side], position[side], moved[side], hazards, depth - 1)
-            for side in sides
-        )
-        return _WaitGroup(chances, questions[best], tuple(branches))
-    return _WaitGroup(chances)
+    if not (depth and questions and _can_split(waits, chances)):
+        return _WaitGroup(chances)
+    if (best := _best_question(answers, waits)) is None:
+        return _WaitGroup(chances)
+    branches = tuple(
+        _grow(questions, answers[:, side], waits.take(side), hazards, depth - 1)
+        for side in (~answers[best], answers[best])
+    )
+    return _WaitGroup(chances, questions[best], branches)
+
+
+def _split_by_history(
+    history: _History, rows: _Rows, waits: _WaitSample, broader: _Floats
+) -> _WaitGroup:
+    answers = np.array([history.answers(question, rows) for question in history.questions])
+    useful = np.flatnonzero(answers.any(1) & ~answers.all(1))
+    asked = [history.questions[number] for number in useful]
+    return _grow(asked, answers[useful], waits, broader, _DEPTH)
 
 # %% ../../nbs/logs/endings.ipynb #206297f9
-def mark_last(log: pd.DataFrame, finished: NDArray[np.bool_]) -> pd.DataFrame:
-    """The log with the last event of each finished case marked; `finished` has an entry per case."""
+def mark_last(log: pd.DataFrame, finished: Mask) -> pd.DataFrame:
+    """The log with the last event of each finished case marked; `finished` is per case."""
     marks = np.zeros(len(log), bool)
     marks[case_bounds(log)[1:][finished] - 1] = True
     return log.assign(**{ENDS: marks})
@@ -206,112 +238,100 @@ class Endings:
     end_activities: tuple[str, ...] = ()  # Where finished cases mostly stop, commonest first
     assumption: str = ""  # What was inferred, in plain words
 
-    def p_open(
+    def p_open(self, log: pd.DataFrame, as_of: pd.Timestamp) -> _Floats:
+        """The same, for a log."""
+        return self.p_moves(Moves(log, as_of))
+
+    def p_moves(
         self,
-        log: pd.DataFrame,  # A canonical log with no event after `as_of`
-        as_of: pd.Timestamp,  # The moment up to which the cases have been silent
+        moves: Moves,  # Of a log with no event after the moment
+        idle: _Floats | None = None,  # Days that each case has been silent; by default until then
     ) -> _Floats:  # One value per case, in the log's order
         """Each case's chance of having another event."""
-        history = _History(log)
-        last = history.bounds[1:] - 1
-        position = _positions(moment_days(as_of, log) - event_days(log)[last], self.edges)
-        chances = np.empty(len(last))
-        by_activity = pd.Series(last).groupby(log[ACTIVITY].iloc[last].to_numpy()).indices
+        history = _History(moves)
+        position = _positions(moves.idle if idle is None else idle, self.edges)
+        chances = np.empty(len(position))
         pending = [
-            (self.groups.get(str(name), self.pooled), np.asarray(cases))
-            for name, cases in by_activity.items()
+            (self.groups.get(name, self.pooled), cases)
+            for name, cases in _by_activity(moves, moves.rests_at).items()
         ]
         while pending:
             group, cases = pending.pop()
-            if group.question is None or (
-                group.question[0] in ("is", "above") and group.question[1] not in log
-            ):
+            if group.question is None or not _can_answer(moves.log, group.question):
                 chances[cases] = np.interp(position[cases], np.arange(_N_BINS), group.chances)
             else:
-                yes = history.answers(group.question, last[cases])
+                yes = history.answers(group.question, moves.last[cases])
                 pending += zip(group.branches, (cases[~yes], cases[yes]), strict=True)
         return chances
 
-    def mark(
-        self,
-        log: pd.DataFrame,  # A canonical log with no event after `as_of`
-        as_of: pd.Timestamp,  # The moment up to which the cases have been silent
-    ) -> pd.DataFrame:
-        """The log with `ends_case` set on the last event of each case that has more likely stopped than not."""
-        return mark_last(log, self.p_open(log, as_of) < 0.5)
 
-# %% ../../nbs/logs/endings.ipynb #02fd43ab
-def _explain(
-    endings: Endings,
-    log: pd.DataFrame,
-    as_of: pd.Timestamp,
-    waits: _Floats,
-    moved: NDArray[np.bool_],
-) -> Endings:
-    """Put the inference into words, or ask where the log cannot tell."""
-    p_open, stops = endings.p_open(log, as_of), log[ACTIVITY][~moved]
-    finished = p_open < 0.5
-    long_wait = np.quantile(waits[moved], 0.9) if moved.any() else np.inf
-    ask = "end_activities=[...] or open_cases=[...]"
-    if np.sum((p_open < 0.25) & (waits[~moved] > 2 * long_wait)) < max(2, 0.01 * len(stops)):
-        shares = (
-            (stops.value_counts() / log[ACTIVITY].value_counts())
-            .dropna()
-            .sort_values(ascending=False)
-            .head(5)
-        )
-        candidates = ", ".join(
-            f"{name!r} (last in {share:.0%} of its events)" for name, share in shares.items()
-        )
-        raise PPMError(
-            "The log cannot tell which cases are finished: too few have been silent for much longer than a normal "
-            f"wait. The likeliest end activities are {candidates}. Say which cases are finished with {ask}."
-        )
-    shares = stops[finished].value_counts(normalize=True)
-    shares = shares[shares.cumsum().shift(fill_value=0) < 0.98].head(6)
+def _can_answer(log: pd.DataFrame, question: _Question) -> bool:
+    kind, name, _ = question
+    return kind in ("seen", "after") or name in log
+
+
+def _by_activity(moves: Moves, activities: NDArray[np.intp]) -> dict[str, _Rows]:
+    """The positions of each activity among these, in the order of the names."""
+    found = pd.Series(activities).groupby(activities).indices
+    return dict(sorted((moves.names[code], np.asarray(rows)) for code, rows in found.items()))
+
+# %% ../../nbs/logs/endings.ipynb #669c5eed
+_WAITS_PER_ACTIVITY = 40_000  # More would add time and no accuracy.
+_MAIN_ENDS = 0.98  # The sentence lists the ends of this share of the finished cases,
+_LISTED_ENDS = 6  # up to this many.
+
+
+def _wait_days(moves: Moves) -> tuple[_Floats, Mask]:
+    """The wait after each event, and whether it ended in a move."""
+    days = np.append(np.diff(moves.day), 0)
+    days[moves.last] = moves.idle
+    moved = np.ones(len(days), bool)
+    moved[moves.last] = False
+    return days, moved
+
+
+def _with_description(endings: Endings, moves: Moves) -> Endings:
+    finished = endings.p_moves(moves) < 0.5
+    shares = pd.Series(moves.names[moves.rests_at[finished]]).value_counts(normalize=True)
+    shares = shares[shares.cumsum() - shares < _MAIN_ENDS].head(_LISTED_ENDS)
     where = ", ".join(f"{name!r} ({share:.0%})" for name, share in shares.items())
-    doubtful = np.sum(np.abs(p_open - 0.5) < 0.3)
-    young = "The log is short for this process, so a long wait may look like an end. " * bool(
-        finished.mean() < 0.7
-    )
-    assumption = (
-        f"Inferred from how long cases stay silent: {finished.sum():,} of {len(stops):,} cases are finished and "
-        f"{np.sum(~finished):,} open{f', with {doubtful:,} in doubt' if doubtful else ''}. "
-        f"Finished cases stop at {where}. {young}If that is wrong, pass {ask}."
-    )
-    return replace(endings, end_activities=tuple(shares.index), assumption=assumption)
+    sentence = f"A case ends when it stays silent for longer than cases wait. They stop at {where}."
+    mostly_finished = 0.7
+    if finished.mean() < mostly_finished:
+        sentence += " The log is short for this process, so a long wait may look like an end."
+    return replace(endings, end_activities=tuple(shares.index), assumption=sentence)
 
 
-def fit_endings(
-    log: pd.DataFrame,  # A canonical log with no event after `as_of`; any marks are ignored
-    as_of: pd.Timestamp,  # When the log was cut or exported
+def fit_endings(log: pd.DataFrame, as_of: pd.Timestamp) -> Endings:
+    """The same, for a log."""
+    return fit_silence(Moves(log, as_of))
+
+
+def fit_silence(
+    moves: Moves,  # Of a log with no event after the moment; any marks are ignored
+    by_history: bool = True,  # Whether to ask questions; if not, each activity has one curve
 ) -> Endings:
     """Learn when cases stop, from how long they have been silent."""
-    history, day = _History(log), event_days(log)
-    last, moved = history.bounds[1:] - 1, np.ones(len(log), bool)
-    waits = np.append(np.diff(day), 0)
-    waits[last], moved[last] = moment_days(as_of, log) - day[last], False
-    edges = np.append(0, max(waits.max(), 1e-6) * 1.001 * np.geomspace(1e-4, 1, _N_BINS - 1))
-    position = _positions(waits, edges)
-    pooled = _hazards(position, moved, np.zeros(_N_BINS))
-    questions, groups, rng = (
-        _questions(history, screen_attributes(log)[0]),
-        {},
-        np.random.default_rng(0),
-    )
-    for name, found in log.groupby(ACTIVITY).indices.items():
-        rows = np.sort(rng.permutation(found)[:40_000])
-        if len(rows) < 30:  # Too few to split.
-            groups[str(name)] = _WaitGroup(
-                _chance_to_move(_hazards(position[rows], moved[rows], pooled))
-            )
-            continue
-        answers = np.array([history.answers(question, rows) for question in questions])
-        useful = np.flatnonzero(answers.any(1) & ~answers.all(1))
-        asked = [questions[number] for number in useful]
-        groups[str(name)] = _grow(
-            asked, answers[useful], position[rows], moved[rows], pooled, 5 if asked else 0
-        )
-    return _explain(
-        Endings(edges, groups, _WaitGroup(_chance_to_move(pooled))), log, as_of, waits, moved
-    )
+    days, moved = _wait_days(moves)
+    beyond_longest = max(days.max(), 1e-6) * 1.001
+    edges = np.append(0, beyond_longest * np.geomspace(1e-4, 1, _N_BINS - 1))
+    all_waits = _WaitSample(_positions(days, edges), moved)
+    pooled = _hazards(all_waits, np.zeros(_N_BINS))
+    history = _History(moves)
+    rng = np.random.default_rng(0)
+    groups = {}
+    for name, found in _by_activity(moves, moves.activity).items():
+        rows = np.sort(rng.permutation(found)[:_WAITS_PER_ACTIVITY])
+        waits = all_waits.take(rows)
+        groups[name] = _WaitGroup(_chance_to_move(_hazards(waits, pooled)))
+        if by_history and _can_split(waits, groups[name].chances):
+            groups[name] = _split_by_history(history, rows, waits, pooled)
+    return _with_description(Endings(edges, groups, _WaitGroup(_chance_to_move(pooled))), moves)
+
+# %% ../../nbs/logs/endings.ipynb #02fd43ab
+def can_tell(endings: Endings, moves: Moves) -> bool:
+    """Whether enough cases have clearly stopped: one in a hundred, and at least two."""
+    days, moved = _wait_days(moves)
+    long_wait = np.quantile(days[moved], 0.9) if moved.any() else np.inf
+    has_clearly_stopped = (endings.p_moves(moves) < 0.25) & (moves.idle > 2 * long_wait)
+    return bool(has_clearly_stopped.sum() >= max(2, 0.01 * len(moves.idle)))

@@ -10,47 +10,250 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from pandas.api.types import is_bool_dtype, is_numeric_dtype, is_string_dtype
 
-from ..core.errors import PPMError
+from ..core.errors import PPMError, option, warn
 from ..core.storage import storable
+from .end_rule import quoted
 from .finished import CaseStatus
-from ..reading.table import event_days, moment_days
+from .moves import SEVERAL, Moves
+from ..reading.table import ENDS, TIME, event_days, moment_days
 
 # %% auto #0
 __all__ = ['thins_out', 'ExportProfile', 'profile_export']
 
-# %% ../../nbs/logs/exports.ipynb #e51946b9
-def thins_out(log: pd.DataFrame, as_of: pd.Timestamp) -> str | None:
+# %% ../../nbs/logs/exports.ipynb #dfac4231
+_STRETCHES = 20
+_STRAY_EVENTS = 0.05  # The earliest events may lie years before the rest, so they are set aside.
+_THIN = 0.1  # A holiday week has more than this share of the usual events.
+_USUAL_TO_TELL = 20  # With fewer events in a stretch, an empty one could be chance.
+
+
+def thins_out(
+    log: pd.DataFrame,  # A canonical log with no event after `as_of`
+    as_of: pd.Timestamp,
+) -> str | None:
     """A sentence that says so, if the log has far fewer events than usual just before `as_of`."""
-    day, now = event_days(log), moment_days(as_of, log)
-    stretch = (now - np.quantile(day, 0.05)) / 20
-    counts = np.histogram(day, 10, (now - 10 * stretch, now))[0]
-    usual = np.median(counts[:-1]) or len(day) / 20
-    if usual < 20 or counts[-1] >= 0.1 * usual:
+    day = event_days(log)
+    now = moment_days(as_of, log)
+    stretch = (now - np.quantile(day, _STRAY_EVENTS)) / _STRETCHES
+    if stretch <= 0:
+        return None
+    recent = _STRETCHES // 2
+    counts = np.histogram(day, recent, (now - recent * stretch, now))[0]
+    usual = np.median(counts[:-1]) or len(day) / _STRETCHES
+    if usual < _USUAL_TO_TELL or counts[-1] >= _THIN * usual:
         return None
     return (
         f"The log thins out: it has {counts[-1]:,} events in the {stretch:.3g} days up to "
         f"{as_of:%Y-%m-%d}, against a usual {usual:,.0f}. If it is incomplete there, cases look "
-        "more idle than they are: pass an earlier as_of=."
+        f"more idle than they are: pass an earlier {option('as_of')}."
     )
 
+# %% ../../nbs/logs/exports.ipynb #03de3d34
+_SELDOM_FIRST = 0.05  # An activity is no usual start if less than this share of its visits are one.
+_HARMLESS = 0.05  # The share of open cases that may begin oddly whatever training showed.
+_CASES_TO_TELL = 20
 
+
+@storable("Beginnings")
+@dataclass(frozen=True)
+class _Beginnings:
+    """How the training cases began."""
+
+    later_steps: tuple[str, ...]  # The activities that seldom come first
+    odd_share: float  # The share of cases that began with one even so
+    single_share: float  # The share of cases that had just one event
+
+    @classmethod
+    def of(cls, moves: Moves) -> _Beginnings:
+        firsts = moves.count(moves.activity[moves.bounds[:-1]])
+        is_later_step = firsts < _SELDOM_FIRST * np.minimum(moves.visits, len(moves.last))
+        odd_share = (firsts[is_later_step].sum() + 0.5) / len(moves.last)
+        single_share = np.mean(np.diff(moves.bounds) == 1)
+        return cls(moves.named(is_later_step), float(odd_share), float(single_share))
+
+    def check(self, moves: Moves, is_open: NDArray[np.bool_]) -> None:
+        begins_with = moves.activity[moves.bounds[:-1]][is_open]
+        odd = moves.count(begins_with) * moves.among(self.later_steps)
+        n_open = len(begins_with)
+        expected = n_open * self.odd_share
+        by_chance = max(3 * expected + 3 * np.sqrt(expected), _HARMLESS * n_open)
+        way_out = "Their ages would be wrong. Export each open case's whole history."
+        if odd.sum() > by_chance and odd.sum() >= min(SEVERAL, n_open):
+            raise PPMError(
+                f"This export has lost its cases' histories: {odd.sum():,.0f} of its {n_open:,} "
+                f"open cases begin with {quoted(moves.named(odd > 0))}, as hardly any case did in "
+                f"training. {way_out}"
+            )
+        are_all_single = len(moves.activity) == len(moves.last) >= _CASES_TO_TELL
+        if are_all_single and len(moves.names) > 1 and self.single_share < 0.5:
+            raise PPMError(
+                f"This export has lost its cases' histories: it has one row a case. {way_out}"
+            )
+
+# %% ../../nbs/logs/exports.ipynb #aeae57a0
+_USUAL_WAIT = 0.95  # The quantile of the waits for the end beyond which a case is overdue.
+_PILE_UP = 0.2  # The share of the cases that were not overdue in training that must be so now.
+_EXPECTED_ENDS = 20  # The number of ends that must be missing.
+
+
+def _n_overdue(moves: Moves, is_open: NDArray[np.bool_], usual_waits: pd.Series) -> int:
+    limit = usual_waits.reindex(moves.names).to_numpy()[moves.rests_at]
+    idle_at_export = moves.day.max() - moves.day[moves.last]
+    return int(np.sum(is_open & (idle_at_export > limit)))
+
+
+@storable("Closings")
+@dataclass(frozen=True)
+class _Closings:
+    """How the training cases ended."""
+
+    usual_waits: pd.Series  # For each activity before an end, the days within which that comes
+    n_overdue: int  # The open cases that had waited there for longer
+    n_open: int
+    ends_per_event: float
+    longest_lull: float  # The most days between one case's end and the next
+
+    @classmethod
+    def of(cls, moves: Moves, is_open: NDArray[np.bool_]) -> _Closings:
+        marks = moves.log[ENDS].to_numpy()
+        before_end = np.flatnonzero(~marks[:-1] & marks[1:] & (np.diff(moves.case) == 0))
+        end_days = moves.day[before_end + 1]
+        waits = pd.Series(end_days - moves.day[before_end])
+        usual_waits = waits.groupby(moves.names[moves.activity[before_end]]).quantile(_USUAL_WAIT)
+        return cls(
+            usual_waits,
+            _n_overdue(moves, is_open, usual_waits),
+            int(is_open.sum()),
+            len(before_end) / len(marks),
+            float(np.diff(np.sort(end_days)).max(initial=0)),
+        )
+
+    def _piles_up(self, moves: Moves, is_open: NDArray[np.bool_]) -> bool:
+        n_overdue = _n_overdue(moves, is_open, self.usual_waits)
+        share_then = self.n_overdue / max(self.n_open, 1)
+        share_too_high = n_overdue > is_open.sum() * (share_then + _PILE_UP * (1 - share_then))
+        return bool(share_too_high and n_overdue > 2 * self.n_overdue + _EXPECTED_ENDS)
+
+    def _ends_have_ceased(self, moves: Moves, trained: float) -> bool:
+        marks = moves.log[ENDS].to_numpy()
+        since = max(moves.day[marks].max(), trained)
+        missing = np.sum(moves.day > since) * self.ends_per_event
+        return bool(missing >= _EXPECTED_ENDS and moves.day.max() - since > 2 * self.longest_lull)
+
+    def are_lost(self, moves: Moves, is_open: NDArray[np.bool_], trained: float) -> bool:
+        holds_finished_cases = np.mean(~is_open) > _HARMLESS
+        if holds_finished_cases and self._ends_have_ceased(moves, trained):
+            return True
+        return self._piles_up(moves, is_open)
+
+# %% ../../nbs/logs/exports.ipynb #87519db7
+_OFTEN_NEW = 0.25  # The share of the latest training rows with new values that makes that normal.
+_LATEST_ROWS = 0.1
+
+
+def _hashes(values: pd.Series) -> NDArray[np.uint64]:
+    codes, distinct = pd.factorize(values)
+    return np.asarray(pd.util.hash_array(np.asarray(distinct.astype("str"), object))[codes])
+
+
+@storable("KnownValues")
+@dataclass(frozen=True)
+class _KnownValues:
+    """The values that an attribute had: the range of a number, or else the hash of each."""
+
+    span: tuple[float, float] | None
+    hashes: NDArray[np.uint64]
+
+    @classmethod
+    def of(cls, values: pd.Series) -> _KnownValues:
+        if is_numeric_dtype(values) and not is_bool_dtype(values):
+            return cls((float(values.min()), float(values.max())), np.zeros(0, np.uint64))
+        return cls(None, np.unique(_hashes(values.drop_duplicates())))
+
+    def share_new(self, values: pd.Series) -> float:
+        if self.span is None:
+            return float(np.mean(~np.isin(_hashes(values), self.hashes)))
+        numbers = pd.to_numeric(values, errors="coerce").to_numpy(float, na_value=np.nan)
+        return float(np.mean(~((numbers >= self.span[0]) & (numbers <= self.span[1]))))
+
+
+def _known_values(log: pd.DataFrame, attributes: Sequence[str]) -> dict[str, _KnownValues]:
+    is_latest = log[TIME] > log[TIME].quantile(1 - _LATEST_ROWS)
+    known = {}
+    for name in attributes:
+        column = log[name]
+        is_category = is_string_dtype(column) or isinstance(column.dtype, pd.CategoricalDtype)
+        earlier = column[~is_latest].dropna()
+        latest = column[is_latest].dropna()
+        can_compare = (is_category or is_numeric_dtype(column)) and len(earlier) and len(latest)
+        if can_compare and _KnownValues.of(earlier).share_new(latest) < _OFTEN_NEW:
+            known[name] = _KnownValues.of(column.dropna())
+    return known
+
+# %% ../../nbs/logs/exports.ipynb #797ba827
 @storable("ExportProfile")
 @dataclass(frozen=True)
 class ExportProfile:
     """What the export that a model learnt from was like."""
 
-    as_of: pd.Timestamp
+    trained: pd.Timestamp  # The moment up to which the model has seen the log
+    beginnings: _Beginnings
+    closings: _Closings
+    known_values: dict[str, _KnownValues]
 
-    def check_date(self, as_of: pd.Timestamp) -> None:
+    def check_date(
+        self,
+        as_of: pd.Timestamp,  # A date that the user has asked to forecast from
+    ) -> None:
         """Refuse a date whose future the model has seen."""
-        if as_of < self.as_of:
-            raise PPMError(f"as_of={as_of} is before the model's training date, {self.as_of}.")
+        if as_of < self.trained:
+            raise PPMError(
+                f"{option('as_of', f'{as_of:%Y-%m-%d %H:%M}')} is before the model's training "
+                f"date, {self.trained.tz_convert(as_of.tz):%Y-%m-%d %H:%M:%S}, so the model "
+                f"knows that future. Train it with the same {option('as_of')}, or use a backtest."
+            )
 
-    def check(self, status: CaseStatus) -> None:
-        """Refuse an export that would give a wrong list."""
+    def check(
+        self,
+        status: CaseStatus,  # Of the export to score
+    ) -> None:
+        """Refuse an export that would give a wrong list, and warn of mostly new values."""
+        moves = Moves(status.log, status.as_of)
+        is_open = status.is_open
+        if not is_open.any():
+            return
+        self.beginnings.check(moves, is_open)
+        trained = moment_days(self.trained, status.log)
+        if not status.told and self.closings.are_lost(moves, is_open, trained):
+            raise PPMError(
+                f"This export seems to have lost the end activity, "
+                f"{quoted(status.rule.end_activities)}: {is_open.sum():,} of its {len(is_open):,} "
+                f"cases would count as open, against {self.closings.n_open:,} in training. Export "
+                f"those events too, or list the open cases with {option('open_cases', [...])}."
+            )
+        for name, known in self.known_values.items():
+            if name not in status.log:
+                continue
+            values = status.log[name][is_open[moves.case]].dropna()
+            if len(values) and (share := known.share_new(values)) > 0.5:
+                warn(
+                    f'Of the open cases\' values of "{name}", {share:.0%} are new to the model, '
+                    "so it cannot use them. If they were renamed or rescaled, train it again."
+                )
 
 
-def profile_export(status: CaseStatus, attributes: Sequence[str]) -> ExportProfile:
-    """Describe the training export."""
-    return ExportProfile(status.as_of)
+def profile_export(
+    status: CaseStatus,  # Of the training export
+    attributes: Sequence[str],  # The columns that the model uses
+) -> ExportProfile:
+    """Describe the export that a model learns from."""
+    moves = Moves(status.log, status.as_of)
+    return ExportProfile(
+        status.as_of,
+        _Beginnings.of(moves),
+        _Closings.of(moves, status.is_open),
+        _known_values(status.log, attributes),
+    )

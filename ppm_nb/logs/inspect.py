@@ -14,11 +14,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.errors import PPMError, PPMWarning
+from ..core.errors import PPMError, PPMWarning, option
 from ..core.output import printable
-from .attributes import screen_attributes
-from .endings import fit_endings
-from .finished import mark_finished
+from .attributes import says_nothing, screen_attributes
+from .end_rule import quoted
+from .exports import thins_out
+from .finished import CaseStatus, InferredEnds, case_status
+from .moves import SEVERAL, Moves
+from .names import plain_words
 from ..reading.read import LogSource, Reading, read_source
 from ppm_nb.reading.table import (
     ACTIVITY,
@@ -50,106 +53,163 @@ _ROLES = {
 
 def _how_read(reading: Reading) -> Facts:
     yield "format", reading.format
-    yield from (
-        (label, f'column "{reading.columns[role]}"')
-        for role, label in _ROLES.items()
-        if role in reading.columns
-    )
-    yield (
-        "date format",
-        reading.time_format + (" (dates only, so calendar days count)" * dates_only(reading.log)),
-    )
+    for role, label in _ROLES.items():
+        if role in reading.columns:
+            yield label, f'column "{reading.columns[role]}"'
+    counting = " (dates only, so calendar days count)" if dates_only(reading.log) else ""
+    yield "date format", reading.time_format + counting
     yield "time zone", str(reading.log[TIME].dt.tz)
 
 
 def _contents(log: pd.DataFrame, rows: int) -> Facts:
     lengths = np.diff(case_bounds(log))
-    yield "events", f"{len(log):,}" + (f" of {rows:,} rows" if rows > len(log) else "")
-    yield (
-        "cases",
-        f"{len(lengths):,}, of {lengths.min():,} to {lengths.max():,} events (median {np.median(lengths):g})",
-    )
-    yield "activities", f"{log[ACTIVITY].nunique():,}"
+    sizes = f"{lengths.min():,} to {lengths.max():,} events (median {np.median(lengths):g})"
     first, last = log[TIME].min(), log[TIME].max()
+    yield "events", f"{len(log):,}" + (f" of {rows:,} rows" if rows > len(log) else "")
+    yield "cases", f"{len(lengths):,}, of {sizes}"
+    yield "activities", f"{log[ACTIVITY].nunique():,}"
     yield "span", f"{first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M} ({(last - first).days:,} days)"
 
+# %% ../../nbs/logs/inspect.ipynb #4d09b1d9
+_KINDS = {"b": "flags", "M": "times", "m": "durations"} | dict.fromkeys("iuf", "numbers")
+_LISTED_ACTIVITIES = 10
 
-def _endings(
-    log: pd.DataFrame, end_activities: Iterable[str] | None, open_cases: Iterable[object] | None
-) -> Facts:
-    if end_activities is not None or open_cases is not None:
-        log = mark_finished(log, end_activities, open_cases)
-    if ENDS in log:
-        last = log.iloc[case_bounds(log)[1:] - 1]
-        yield (
-            "as marked",
-            f"{last[ENDS].sum():,} cases are finished and {(~last[ENDS]).sum():,} open",
-        )
-        ends = tuple(last[ACTIVITY][last[ENDS]].value_counts().index[:10])
+
+def _with_counts(activities: pd.Series) -> str:
+    counts = activities.value_counts().head(_LISTED_ACTIVITIES)
+    return ", ".join(f'"{name}" ({count:,})' for name, count in counts.items()) or "none"
+
+
+def _standing(status: CaseStatus) -> Facts:
+    last_activity = status.log[ACTIVITY].iloc[case_bounds(status.log)[1:] - 1]
+    n_open = status.is_open.sum()
+    counts = f"{len(last_activity) - n_open:,} cases are finished and {n_open:,} open."
+    if status.told or status.rule.named:
+        yield "as marked", f"{counts} {status.assumption}"
     else:
-        try:
-            endings = fit_endings(log, log[TIME].max())
-        except PPMError as error:
-            yield "not known", str(error)
-            return
-        yield "assumed", endings.assumption
-        ends = endings.end_activities
-    yield "end activities", ", ".join(f'"{name}"' for name in ends) or "none"
+        ways = f"{option('end_activities', [...])} or {option('open_cases', [...])}"
+        yield "assumed", f"{counts} {status.assumption} If that is wrong, pass {ways}."
+    yield "end activities", _with_counts(last_activity[~status.is_open])
+    yield "open cases are at", _with_counts(last_activity[status.is_open])
 
 
-def _attributes(log: pd.DataFrame) -> Facts:
-    used, left_out = screen_attributes(log)
-    kinds = {
-        "b": "flags",
-        "i": "numbers",
-        "u": "numbers",
-        "f": "numbers",
-        "M": "times",
-        "m": "durations",
-    }
-    groups = (
-        pd.Series(used).groupby([kinds.get(log[name].dtype.kind, "categories") for name in used])
-        if used
-        else ()
-    )
-    yield from (
-        (f"used as {kind}", ", ".join(f'"{name}"' for name in names)) for kind, names in groups
-    )
-    yield from (("left out", f'"{name}" {reason}') for name, reason in left_out.items())
+def _attributes(log: pd.DataFrame, used: list[str], left_out: dict[str, str]) -> Facts:
+    by_kind: dict[str, list[str]] = {}
+    for name in used:
+        by_kind.setdefault(_KINDS.get(log[name].dtype.kind, "categories"), []).append(f'"{name}"')
+    for kind, names in sorted(by_kind.items()):
+        yield f"used as {kind}", ", ".join(names)
+    for name, reason in left_out.items():
+        yield "left out", f'"{name}" {reason}'
+    if not (used or left_out):
+        yield "none", "There are no further columns."
 
 # %% ../../nbs/logs/inspect.ipynb #f42de3e3
-def _doubts(log: pd.DataFrame) -> Iterator[str]:
-    bounds, day = case_bounds(log), event_days(log)
-    single = np.diff(bounds) == 1
-    durations = (day[bounds[1:] - 1] - day[bounds[:-1]])[~single]
+_MANY = 0.1  # The share of cases or values beyond which an oddity is worth a look.
+
+
+def _wrong_columns(log: pd.DataFrame) -> Iterator[str]:
+    """Signs that the case, time or activity was read from the wrong column."""
+    bounds = case_bounds(log)
+    day = event_days(log)
+    is_single = np.diff(bounds) == 1
+    durations = (day[bounds[1:] - 1] - day[bounds[:-1]])[~is_single]
+    if is_single.mean() > _MANY:
+        yield (
+            f"{is_single.mean():.0%} of the cases have only one event. "
+            f"Check the case column, or choose it with {option('case')}."
+        )
+    if len(durations) and np.mean(durations == 0) > 0.5:
+        yield (
+            "Most cases have all their events at one moment. "
+            f"Check the time column, or choose it with {option('timestamp')}."
+        )
+    if len(log) >= 100 and log[ACTIVITY].nunique() > len(log) / 4:
+        yield (
+            "Few activities occur more than a few times. "
+            f"Check that column, or choose it with {option('activity')}."
+        )
+
+
+def _odd_values(log: pd.DataFrame) -> Iterator[str]:
     tied = log[log.duplicated([CASE, ACTIVITY, TIME], keep=False)]
     if len(repeats := tied[tied.astype("str").duplicated()]):
-        yield f'Rows that repeat an earlier row exactly: {len(repeats):,}, as in case "{repeats[CASE].iloc[0]}".'
-    if single.mean() > 0.1:
-        yield f"{single.mean():.0%} of the cases have only one event. Check the case column, or choose it with case=."
-    if len(durations) and np.mean(durations == 0) > 0.5:
-        yield "Most cases have all their events at one moment. Check the time column, or choose it with timestamp=."
-    if len(log) >= 100 and log[ACTIVITY].nunique() > len(log) / 4:
-        yield "Few activities occur more than a few times. Check that column, or choose it with activity=."
-    if len(future := log[log[TIME] > pd.Timestamp.now("UTC") + pd.Timedelta(days=1)]):
-        yield f'Events dated in the future: {len(future):,}, as in case "{future[CASE].iloc[0]}". Set as_of= to today.'
+        yield (
+            f"Rows that repeat an earlier row exactly: {len(repeats):,}, "
+            f'as in case "{repeats[CASE].iloc[0]}".'
+        )
+    tomorrow = pd.Timestamp.now("UTC") + pd.Timedelta(days=1)
+    if len(future := log[log[TIME] > tomorrow]):
+        yield (
+            f'Events dated in the future: {len(future):,}, as in case "{future[CASE].iloc[0]}". '
+            f"Set {option('as_of')} to today."
+        )
     names = pd.Series(log[ACTIVITY].unique())
-    if len(twins := names[names.str.lower().duplicated()]):
-        yield f'Activities that differ from another only in letter case: {len(twins):,}, such as "{twins.iloc[0]}".'
+    if len(twins := names[names.str.lower().map(plain_words).duplicated()]):
+        yield (
+            "Activities that differ from another only in letter case or punctuation: "
+            f'{len(twins):,}, such as "{twins.iloc[0]}".'
+        )
     for name in attribute_columns(log):
         values = pd.Series(
             log[name].dropna().unique() if log[name].dtype == "str" else [], dtype="str"
         )
-        if 0 < len(odd := values[~values.str.fullmatch(r"[-+]?[\d.,]+")]) <= 0.1 * len(values):
-            yield f'Column "{name}" holds mostly numbers, but counts as categories because of "{odd.iloc[0]}".'
-    counts = np.histogram(day, 20)[0]
-    if counts[-1] < 0.1 * (usual := np.median(counts)) and usual >= 20:
+        words = values[~values.str.fullmatch(r"[-+]?[\d.,]+")]
+        if 0 < len(words) <= _MANY * len(values):
+            yield (
+                f'Column "{name}" holds mostly numbers, but counts as categories because of '
+                f'"{words.iloc[0]}".'
+            )
+
+# %% ../../nbs/logs/inspect.ipynb #1436bd06
+_LONG_CASE = 0.95  # The quantile of finished cases' durations beyond which a silence is stale.
+
+
+def _doubtful_standing(status: CaseStatus) -> Iterator[str]:
+    moves = Moves(status.log, status.as_of)
+    is_open = status.is_open
+    ways = f"{option('end_activities', [...])} or {option('open_cases', [...])}"
+    if is_open.all():
+        yield "No case is finished, so there is nothing to learn durations from."
+        return
+    if not is_open.any():
         yield (
-            f"The log thins out: events in its last {np.ptp(day) / 20:.0f} days number {counts[-1]:,}, not "
-            f"the usual {usual:,.0f}. It may lack recent cases; an earlier as_of= gives a fairer picture."
+            "No case is open. If the export was selected by closing date, it lacks the slow cases "
+            f"that are still running. To forecast, pass an earlier {option('as_of')}."
+        )
+    durations = (moves.day[moves.last] - moves.day[moves.bounds[:-1]])[~is_open]
+    long_case = np.quantile(durations, _LONG_CASE)
+    is_stale = is_open & (moves.idle > long_case)
+    if is_stale.sum() >= max(SEVERAL, _MANY * is_open.sum()):
+        stale_at = moves.named(moves.count(moves.rests_at[is_stale]) > 0)
+        yield (
+            f"{is_stale.sum():,} of the {is_open.sum():,} open cases have been silent for longer "
+            f"than nearly any finished case took ({long_case:,.0f} days), at {quoted(stale_at)}. "
+            f"If they are over, say so with {ways}."
+        )
+    if status.in_doubt >= max(SEVERAL, _MANY * is_open.sum()):
+        yield f"{status.in_doubt:,} cases could be open or finished. Settle that with {ways}."
+    is_step = moves.resting_share < 0.5
+    is_abandoned = ~is_open & is_step[moves.rests_at]
+    if status.rule.silence is not None and is_abandoned.mean() > _MANY / 2 and not status.told:
+        stop_at = moves.named(moves.count(moves.rests_at[is_abandoned]) > 0)
+        yield (
+            f"{is_abandoned.sum():,} cases count as finished only because they are silent, at "
+            f"{quoted(stop_at)}, from where most cases move on. If they are a backlog, pass {ways}."
+        )
+
+
+def _leaks(left_out: dict[str, str]) -> Iterator[str]:
+    if leaks := [name for name, reason in left_out.items() if not says_nothing(reason)]:
+        yield (
+            f"Columns that were filled in after their cases began: {quoted(leaks)}. "
+            f"They are left out, unless {option('attributes', [...])} names them."
         )
 
 # %% ../../nbs/logs/inspect.ipynb #3ccec6e7
+_WIDTH = 100
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Inspection:
     """A report on a log."""
@@ -161,36 +221,54 @@ class Inspection:
         for section, facts in self.table.groupby("section", sort=False):
             lines += ["", str(section)]
             for item, value in zip(facts["item"], facts["value"], strict=True):
-                indents = {"initial_indent": f"  {item:<20}", "subsequent_indent": " " * 22}
-                lines.append(
-                    textwrap.fill(printable(value), 110, break_on_hyphens=False, **indents)
-                )  # type: ignore[arg-type]
+                label = f"  {item:<20}"
+                lines += textwrap.wrap(
+                    printable(value),
+                    _WIDTH,
+                    initial_indent=label,
+                    subsequent_indent=" " * len(label),
+                    break_on_hyphens=False,
+                )
         return "\n".join(lines[1:])
+
+# %% ../../nbs/logs/inspect.ipynb #220c7f18
+def _check_marks(
+    log: pd.DataFrame, end_activities: Iterable[str] | None, open_cases: Iterable[object] | None
+) -> tuple[pd.DataFrame, list[tuple[str, str]], list[str]]:
+    """The log, marked if it can be; the facts about that; and what looks wrong."""
+    try:
+        status = case_status(log, end_activities, open_cases)
+    except PPMError as question:
+        if end_activities is not None or open_cases is not None:
+            raise
+        return log, [("not known", str(question))], ["It is not known which cases are finished."]
+    return status.log, list(_standing(status)), list(_doubtful_standing(status))
 
 
 def inspect_log(
     source: LogSource,  # An event log, or whatever `read_log` takes
     end_activities: Iterable[str] | None = None,  # The activities that end a case
-    open_cases: Iterable[object]
-    | None = None,  # The ids of the cases that are open at the log's end
+    open_cases: Iterable[object] | None = None,  # The ids of the cases open at the log's end
     **options: Any,  # Those of `read_log`
 ) -> Inspection:
     """Report how a log is read, what it holds, and what looks wrong."""
     with warnings.catch_warnings(record=True, action="always", category=PPMWarning) as caught:
+        warnings.simplefilter("ignore", InferredEnds)
         reading = read_source(source, **options)
         log = reading.log.reset_index(drop=True)
-        sections = {
-            "How it was read": list(_how_read(reading)),
-            "What it holds": list(_contents(log, reading.rows)),
-            "Finished and open cases": list(_endings(log, end_activities, open_cases)),
-            "Attributes": list(_attributes(log)) or [("none", "There are no further columns.")],
-        }
-    problems = [
-        *(str(warning.message) for warning in caught if issubclass(warning.category, PPMWarning)),
-        *_doubts(log),
-    ]
-    sections["What looks wrong"] = [("check", problem) for problem in problems] or [
-        ("nothing", "No fault was found.")
-    ]
+        marked, standing, doubts = _check_marks(log, end_activities, open_cases)
+    used, left_out = screen_attributes(marked)
+    problems = [str(note.message) for note in caught if issubclass(note.category, PPMWarning)]
+    problems += [*_wrong_columns(log), *_odd_values(log), *doubts, *_leaks(left_out)]
+    if thinning := thins_out(log, log[TIME].max()):
+        problems.append(thinning)
+    checks = [("check", problem) for problem in problems]
+    sections: dict[str, Iterable[tuple[str, str]]] = {
+        "How it was read": _how_read(reading),
+        "What it holds": _contents(log, reading.rows),
+        "Finished and open cases": standing,
+        "Attributes": _attributes(log, used, left_out),
+        "What looks wrong": checks or [("nothing", "No fault was found.")],
+    }
     rows = [(section, *fact) for section, facts in sections.items() for fact in facts]
     return Inspection(pd.DataFrame(rows, columns=["section", "item", "value"]))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import pandas as pd
 
-from ..core.errors import PPMError
+from ..core.errors import PPMError, option
 from ..reading.read import LogSource, as_log
 from ..reading.table import CASE, TIME
 
@@ -15,23 +15,28 @@ from ..reading.table import CASE, TIME
 __all__ = ['split_log']
 
 # %% ../../nbs/logs/split.ipynb #17c51a48
+_DAYS_TO_ROUND = 10
+
+
 def split_log(
     log: LogSource,  # The events
     train_share: float = 0.6,  # The share of the calendar span that lies before the cut
 ) -> tuple[pd.DataFrame, pd.DataFrame]:  # Training and test logs, each with a fresh index
     """Split a log at a moment, dropping the cases that straddle it."""
     if not 0 < train_share < 1:
-        raise PPMError(f"train_share={train_share} must lie between 0 and 1.")
+        raise PPMError(f"{option('train_share', train_share)} must lie between 0 and 1.")
     events = as_log(log)
     wall = events[TIME].dt.tz_localize(None)
     span = wall.max() - wall.min()
     days = pd.Timedelta(days=round(train_share * (span.days + 1)))
-    cut = wall.min() + (days if span.days >= 10 else train_share * span)
+    cut = wall.min() + (days if span.days >= _DAYS_TO_ROUND else train_share * span)
     by_case = wall.groupby(events[CASE], sort=False)
-    train, test = events[by_case.transform("max") < cut], events[by_case.transform("min") >= cut]
+    train = events[by_case.transform("max") < cut]
+    test = events[by_case.transform("min") >= cut]
     if train.empty or test.empty:
         lacking, change = ("ends before", "larger") if train.empty else ("starts after", "smaller")
         raise PPMError(
-            f"No case {lacking} the cut at {cut:%Y-%m-%d %H:%M}. Try a {change} train_share=."
+            f"No case {lacking} the cut at {cut:%Y-%m-%d %H:%M}. "
+            f"Try a {change} {option('train_share')}."
         )
     return train.reset_index(drop=True), test.reset_index(drop=True)
