@@ -150,7 +150,7 @@ def weekly_rows(table: pd.DataFrame) -> pd.DataFrame:
     """Every seventh row of a backlog, and its last, as text for people to read."""
     rows = table.iloc[[*range(6, len(table) - 1, 7), len(table) - 1]]
     text = [
-        [f"{row['date']:%a %Y-%m-%d}", *(_with_range(row, count) for count in COUNTS)]
+        [f"{row['date']:%d %b %Y}", *(_with_range(row, count) for count in COUNTS)]
         for _, row in rows.iterrows()
     ]
     return pd.DataFrame(text, columns=["By", "Arrived", "Closed", "Open"])

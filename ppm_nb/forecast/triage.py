@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 # %% auto #0
-__all__ = ['AT_RISK', 'STATUSES', 'risk_status', 'riskiest_first', 'chance_text', 'headline']
+__all__ = ['AT_RISK', 'STATUSES', 'risk_status', 'status_counts', 'further_misses', 'riskiest_first', 'chance_text', 'headline']
 
 # %% ../../nbs/forecast/triage.ipynb #37c8b5c1
 AT_RISK = 0.5
@@ -20,6 +20,16 @@ def risk_status(table: pd.DataFrame) -> pd.Series:
     """For each case of a forecast with a deadline, one of `STATUSES`."""
     tests = [table["overdue"], table["p_late"] >= AT_RISK, table["p_late"].notna()]
     return pd.Series(np.select(tests, STATUSES[:-1], STATUSES[-1]), table.index, "str")
+
+
+def status_counts(table: pd.DataFrame) -> pd.Series:
+    """How many cases have each of `STATUSES`."""
+    return risk_status(table).value_counts().reindex(STATUSES, fill_value=0)
+
+
+def further_misses(table: pd.DataFrame) -> float:
+    """How many of the cases that are not yet overdue can be expected to be late."""
+    return float(table["p_late"][~table["overdue"]].sum())
 
 
 def riskiest_first(table: pd.DataFrame) -> pd.DataFrame:
@@ -40,12 +50,10 @@ def headline(table: pd.DataFrame, as_of: pd.Timestamp) -> list[str]:
     """What a forecast comes to, in a few sentences."""
     lines = [f"Open cases at {as_of:%Y-%m-%d %H:%M}: {len(table):,}."]
     if "p_late" in table and len(table):
-        counts = risk_status(table).value_counts().reindex(STATUSES, fill_value=0)
-        overdue, at_risk, on_track, exempt = counts
+        overdue, at_risk, on_track, exempt = status_counts(table)
         lines.append(
             f"Overdue: {overdue:,}. At risk (more likely late than not): {at_risk:,}. "
             f"On track: {on_track:,}." + f" No deadline: {exempt:,}." * bool(exempt)
         )
-        further = table["p_late"][~table["overdue"]].sum()
-        lines.append(f"Expect about {further:,.0f} more to miss their deadline.")
+        lines.append(f"Expect about {further_misses(table):,.0f} more to miss their deadline.")
     return lines
