@@ -5,103 +5,111 @@
 # %% ../../nbs/durations/times.ipynb #a1480d19
 from __future__ import annotations
 
+from collections import defaultdict, deque
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..core.errors import PPMError
+from ..core.errors import PPMError, option
+from .kernel import Floats
+from ..logs.calendar import Calendar, WorkClock, as_calendar
 from ..logs.finished import check_activities
 from ..reading.read import LogSource, as_log
 from ..reading.table import ACTIVITY, CASE, LIFECYCLE, START, case_bounds, event_days
 
 # %% auto #0
-__all__ = ['completes', 'days_between', 'transition_times', 'activity_times']
+__all__ = ['completes', 'days_between', 'working_days', 'transition_times', 'start_days', 'activity_times']
 
 # %% ../../nbs/durations/times.ipynb #c4bb6287
 _UNDER_WAY = ("schedule", "assign", "reassign", "start", "suspend", "resume")
+_CALLED_OFF = ("withdraw", "ate_abort", "pi_abort", "autoskip", "manualskip")
+_DAY_MS = 8.64e7
 
 
 def _lifecycle(log: pd.DataFrame) -> pd.Series:
-    return (
-        log[LIFECYCLE].astype("str").str.lower()
-        if LIFECYCLE in log
-        else pd.Series("complete", log.index)
-    )
+    return log[LIFECYCLE].astype("str").str.lower()
 
 
 def completes(log: pd.DataFrame) -> NDArray[np.bool_]:
-    """Which events end their activity, as opposed to announcing or starting it."""
-    return (
-        ~_lifecycle(log).isin(_UNDER_WAY).to_numpy()
-        if LIFECYCLE in log
-        else np.ones(len(log), bool)
-    )
+    """Which events end their activity, as opposed to announcing, starting or abandoning it."""
+    if LIFECYCLE not in log:
+        return np.ones(len(log), bool)
+    return ~_lifecycle(log).isin(_UNDER_WAY + _CALLED_OFF).to_numpy()
 
 
-def days_between(
-    earlier: NDArray[np.float64], later: NDArray[np.float64] | float
-) -> NDArray[np.float64]:
+def days_between(earlier: Floats, later: Floats | float) -> Floats:
     """Differences of `event_days`, to the millisecond, so that equal waits are equal numbers."""
-    return np.asarray(np.round((later - earlier) * 8.64e7) / 8.64e7)
+    return np.asarray(np.round((later - earlier) * _DAY_MS) / _DAY_MS)
+
+
+def working_days(clock: WorkClock, earlier: Floats, later: Floats) -> Floats:
+    """The working days between moments, likewise. From 9 to 5, eight hours make one."""
+    return days_between(clock.worked(earlier), clock.worked(later)) / clock.calendar.day_length
 
 # %% ../../nbs/durations/times.ipynb #49dba5ba
+def _never_follows(log: pd.DataFrame, source: str, target: str, eventually: bool) -> PPMError:
+    following = log.groupby(CASE, sort=False)[ACTIVITY].shift(-1)
+    after = following[log[ACTIVITY] == source].value_counts().index[:8].tolist()
+    message = f"{target!r} never follows {source!r}, which is followed by {after or 'nothing'}."
+    if after and not eventually:
+        message += f" Pass {option('eventually', True)} to allow other events between them."
+    return PPMError(message)
+
+
 def transition_times(
     log: LogSource,  # An event log, or whatever `read_log` takes
     source: str,  # The activity whose completion starts the clock
     target: str,  # The activity whose completion stops it
     eventually: bool = False,  # Run to the target's next occurrence, whatever comes between
-) -> pd.Series:  # Days, indexed by case
+    calendar: Calendar | str | None = None,  # Count only these hours, in working days
+) -> pd.Series:  # Days, indexed by case; elapsed days unless a calendar is given
     """The time from `source` to `target`, for each time that it happened."""
     log = as_log(log)
     check_activities(log, [source, target])
+    clock = None if calendar is None else as_calendar(calendar).clock(log)
     done = completes(log)
     log, day = log[done], event_days(log)[done]
     bounds = case_bounds(log)
-    starts, targets = (
-        np.flatnonzero(log[ACTIVITY] == source),
-        np.flatnonzero(log[ACTIVITY] == target),
-    )
+    starts = np.flatnonzero(log[ACTIVITY] == source)
+    targets = np.flatnonzero(log[ACTIVITY] == target)
     ends = np.append(targets, len(log))[np.searchsorted(targets, starts, side="right")]
-    found = (ends < bounds[np.searchsorted(bounds, starts, side="right")]) & (
-        eventually or ends == starts + 1
-    )
+    in_same_case = ends < bounds[np.searchsorted(bounds, starts, side="right")]
+    found = in_same_case & (eventually or ends == starts + 1)
     if not found.any():
-        after = (
-            log[ACTIVITY]
-            .iloc[starts[~np.isin(starts + 1, bounds)] + 1]
-            .value_counts()
-            .index[:8]
-            .tolist()
-        )
-        way_out = (
-            ""
-            if eventually or not after
-            else " Pass eventually=True to allow other events between them."
-        )
-        raise PPMError(
-            f"{target!r} never follows {source!r}, which is followed by {after or 'nothing'}.{way_out}"
-        )
-    starts, ends = starts[found], ends[found]
-    return pd.Series(
-        days_between(day[starts], day[ends]),
-        pd.Index(log[CASE].iloc[starts]),
-        name=f"{source} → {target}",
-    )
+        raise _never_follows(log, source, target, eventually)
+    began, ended = day[starts[found]], day[ends[found]]
+    days = working_days(clock, began, ended) if clock else days_between(began, ended)
+    return pd.Series(days, pd.Index(log[CASE].iloc[starts[found]]), name=f"{source} → {target}")
 
-# %% ../../nbs/durations/times.ipynb #3af6732b
-def _pair(cases: list[str], stages: list[str]) -> tuple[list[int], list[int]]:
-    """Positions of the starts and of the completions that they pair with."""
-    starts, ends = [], []
-    running: dict[str, list[int]] = {}
-    for row, (case, stage) in enumerate(zip(cases, stages, strict=True)):
+# %% ../../nbs/durations/times.ipynb #9906fef9
+_INSTANCE = "concept:instance"
+
+
+def _paired_starts(log: pd.DataFrame, day: Floats) -> Floats:
+    """For each completion, the moment of the lifecycle start that it pairs with."""
+    keys = [name for name in (CASE, ACTIVITY, _INSTANCE) if name in log]
+    steps = log.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
+    stages = _lifecycle(log).to_numpy(object)
+    rows = np.flatnonzero(np.isin(steps, steps[stages == "start"]))
+    starts = np.full(len(log), np.nan)
+    running: dict[int, deque[int]] = defaultdict(deque)
+    for row, step, stage in zip(rows.tolist(), steps[rows].tolist(), stages[rows], strict=True):
         if stage == "start":
-            running.setdefault(case, []).append(row)
-        elif stage not in _UNDER_WAY and running.get(case):
-            start = running[case].pop(0)
-            if stage == "complete":
-                starts.append(start)
-                ends.append(row)
-    return starts, ends
+            running[step].append(row)
+        elif stage not in _UNDER_WAY and running[step]:
+            start = running[step].popleft()
+            if stage not in _CALLED_OFF:
+                starts[row] = day[start]
+    return starts
+
+
+def start_days(log: pd.DataFrame) -> Floats:
+    """When the work that each event completes began, as `event_days`; NaN where unknown."""
+    day = event_days(log)
+    if START in log and ((starts := event_days(log, START)) < day).any():
+        return starts
+    return _paired_starts(log, day) if LIFECYCLE in log else np.full(len(log), np.nan)
 
 
 def activity_times(
@@ -111,16 +119,11 @@ def activity_times(
     """The time from the start of `activity` to its completion, for each time that it ran."""
     log = as_log(log)
     check_activities(log, [activity])
-    log = log[log[ACTIVITY] == activity]
-    day = event_days(log)
-    if START in log and log[START].notna().any():
-        cases, days = log[CASE], days_between(event_days(log, START), day)
-    else:
-        starts, ends = _pair(log[CASE].tolist(), _lifecycle(log).tolist())
-        cases, days = log[CASE].iloc[ends], days_between(day[starts], day[ends])
-    if np.isnan(days).all():
+    days = days_between(start_days(log), event_days(log))
+    timed = (log[ACTIVITY] == activity).to_numpy() & ~np.isnan(days)
+    if not timed.any():
         raise PPMError(
-            f"The log has no start and completion of {activity!r}. Name the column of start times with start=, "
-            "or use transition_times for the time between two activities."
+            f"The log has no start and completion of {activity!r}. Name the column of start times "
+            f"with {option('start')}, or use transition_times for the time between two activities."
         )
-    return pd.Series(days, pd.Index(cases), name=activity).dropna()
+    return pd.Series(days[timed], pd.Index(log[CASE][timed]), name=activity)
