@@ -7,13 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import pairwise
+from numbers import Real
 
 import numpy as np
 
+from ..core.errors import PPMError, option
 from .kernel import Floats
 
 # %% auto #0
-__all__ = ['MOST_LINES', 'amount', 'percent', 'habit', 'merge_alike']
+__all__ = ['MOST_LINES', 'amount', 'percent', 'tails', 'habit', 'merge_alike']
 
 # %% ../../nbs/durations/words.ipynb #0d3a976c
 _NO_WORK = 0.002  # Work under this share of the wait goes unmentioned...
@@ -35,6 +37,15 @@ def amount(value: float, unit: str = "", day_hours: float = 24) -> str:
 def percent(share: float) -> str:
     """A share as a percentage that is never rounded to nothing."""
     return f"{share:.0%}" if share >= 0.0095 else f"{100 * share:.1g}%"
+
+
+def tails(level: float) -> list[float]:
+    """The two quantiles that enclose a central interval."""
+    if not (isinstance(level, Real) and 0 < level < 1):
+        raise PPMError(
+            f"{option('level')} is a probability between 0 and 1, such as 0.9, not {level!r}."
+        )
+    return [(1 - level) / 2, (1 + level) / 2]
 
 
 def habit(delay: float, mean: float, unit: str, day_hours: float = 24) -> str:

@@ -112,6 +112,7 @@ def find_runs(
         sizes = np.unique(np.floor(ended[released]), return_counts=True)[1]
         return bool(len(sizes) >= _FEWEST_RUNS and sizes.max() <= sizes.sum() / 2)
 
+    ended = np.round(ended * 86_400) / 86_400
     released, times = np.zeros(len(ended), bool), []
     while (ended % 1).any() and not released.all():
         more = np.zeros(len(ended), bool)

@@ -7,23 +7,28 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..core.errors import PPMError
 from ..durations.kernel import Floats
 from ..durations.timers import FEWEST_WAITS, JUMP, Rule, Timer, fewest_for_a_rule, find_timers
 from ..durations.times import days_between
-from ..durations.words import amount, habit
-from ..logs.calendar import WorkClock
+from ..durations.words import amount, habit, percent
+from ..logs.calendar import Calendar, WorkClock
+from ..logs.finished import CaseStatus
+from ..logs.hours import working_calendar
 from .batches import Runs, find_runs
 from .clocks import Clocks
-from .visits import hand_on
+from .selection import undo_selection
+from .visits import hand_on, visits
+from ..reading.table import moment_days
 
 # %% auto #0
-__all__ = ['PARTS', 'Ruling', 'find_rules', 'Causes', 'split_causes']
+__all__ = ['PARTS', 'Ruling', 'find_rules', 'Diagnosis', 'diagnose', 'split_in_words']
 
 # %% ../../nbs/process/causes.ipynb #c0993298
 _HOUR = 1 / 24
@@ -180,11 +185,8 @@ def find_rules(table: pd.DataFrame, clocks: Clocks) -> Ruling:
 PARTS = ["closed_days", "rule_days", "waiting_days", "work_days"]
 
 
-class Causes(NamedTuple):
-    """Visits with their time split up, and the rules that were found."""
-
-    visits: pd.DataFrame  # With the `PARTS`, `held` (see `hand_on`), `rule` and `working`
-    rules: dict[tuple[str, str], list[Rule]]  # By source and target; `rule` is a position in these
+_ROUNDING = 1e-7  # Days. Moments are exact to the millisecond, and less than this is no time.
+_Rules: TypeAlias = dict[tuple[str, str], list[Rule]]
 
 
 def _on_working_clock(began: Floats, ended: Floats, steps: Floats, clocks: Clocks) -> Floats:
@@ -197,31 +199,89 @@ def _on_working_clock(began: Floats, ended: Floats, steps: Floats, clocks: Clock
     return working
 
 
-def split_causes(table: pd.DataFrame, clocks: Clocks) -> Causes:
-    """Explain the time of weighted visits. An open wait is explained as far as it has come."""
-    began, wait, work, weights = table[["began", "wait", "work", "weight"]].to_numpy().T
-    is_open, held = table["open"].to_numpy(), weights.copy()
-    waiting = np.flatnonzero(~table["end"])
-    for rows in table.iloc[waiting].groupby("source").indices.values():
-        at = waiting[rows]
-        held[at] = hand_on(table["days"].to_numpy()[at], is_open[at], weights[at])
-    table = table.assign(held=held)
-    numbers, rule_days, rules = np.full(len(table), -1), np.zeros(len(table)), {}
-    transitions = table.groupby(["source", "target"])
-    for pair, rows in transitions.indices.items():
+def _with_held(table: pd.DataFrame) -> pd.DataFrame:
+    """The visits, with the weight that each holds once the open ones have handed theirs on."""
+    days, is_open = table["days"].to_numpy(), table["open"].to_numpy()
+    held, waits = table["weight"].to_numpy(copy=True), np.flatnonzero(~table["end"])
+    for rows in table.iloc[waits].groupby("source").indices.values():
+        at = waits[rows]
+        held[at] = hand_on(days[at], is_open[at], held[at])
+    return table.assign(held=held)
+
+
+def _with_rules(table: pd.DataFrame, clocks: Clocks) -> tuple[pd.DataFrame, _Rules]:
+    """The visits, with each one's rule and the days that it took, and the rules."""
+    numbers, days, rules = np.full(len(table), -1), np.zeros(len(table)), {}
+    began, wait = table["began"].to_numpy(), table["wait"].to_numpy()
+    for pair, rows in table.groupby(["source", "target"]).indices.items():
         if len(rows) >= FEWEST_WAITS:
             at = np.asarray(rows)[np.argsort(began[rows], kind="stable")]
-            rules[pair], numbers[at], rule_days[at] = find_rules(table.iloc[at], clocks)
-    rule_days = np.minimum(np.round(rule_days, 9), wait)
+            rules[cast(tuple[str, str], pair)], numbers[at], days[at] = find_rules(
+                table.iloc[at], clocks
+            )
+    days = np.where(days > wait - _ROUNDING, wait, days) * (numbers >= 0)
+    return table.assign(rule=numbers, rule_days=days), rules
+
+
+def _with_closed_hours(table: pd.DataFrame, clocks: Clocks) -> pd.DataFrame:
+    """The visits, with the rest of their time as closed hours, waiting and work."""
+    began, wait, work, rule_days = table[["began", "wait", "work", "rule_days"]].to_numpy().T
     freed, ended = began + rule_days, began + wait
-    freed = np.where(wait - rule_days < 1e-8, ended, freed)
-    activity = pd.factorize(table["source"])[0].astype(float)
-    suits = pd.Series(_on_working_clock(freed, ended, transitions.ngroup().to_numpy(), clocks))
+    activity = table.groupby("source").ngroup().to_numpy(float)
+    transition = table.groupby(["source", "target"]).ngroup().to_numpy(float)
+    suits = pd.Series(_on_working_clock(freed, ended, transition, clocks))
     working = suits.fillna(suits.groupby(activity).transform("mean")).to_numpy() > 0.5
     works_in_hours = _on_working_clock(began - work, began, activity, clocks) == 1
-    waited = np.where(working, clocks.working.between(freed, ended), ended - freed)
-    worked = np.where(works_in_hours, clocks.working.between(began - work, began), work)
-    waited, worked = waited.clip(0, wait - rule_days), worked.clip(0, work)
-    closed = np.round(wait - rule_days - waited + work - worked, 7)
-    parts = dict(zip(PARTS, (closed, rule_days, waited, worked), strict=True))
-    return Causes(table.assign(**parts, rule=numbers, working=working), rules)
+
+    def closed(start: Floats, stop: Floats) -> Floats:
+        days = stop - start - clocks.working.between(start, stop)
+        return np.where(days > _ROUNDING, days, 0)
+
+    wait_closed = np.minimum(working * closed(freed, ended), wait - rule_days)
+    work_closed = np.minimum(works_in_hours * closed(began - work, began), work)
+    return table.assign(
+        working=working,
+        wait_closed=wait_closed,
+        closed_days=wait_closed + work_closed,
+        waiting_days=wait - rule_days - wait_closed,
+        work_days=work - work_closed,
+    )
+
+# %% ../../nbs/process/causes.ipynb #c27e30d3
+class Diagnosis(NamedTuple):
+    """A log's visits with their causes."""
+
+    visits: pd.DataFrame  # With the `PARTS`. An open wait is explained as far as it has come.
+    rules: _Rules  # By source and target; a visit's `rule` is a position in these, or -1.
+    clocks: Clocks
+    fair_dates: tuple[float, float]  # See `Selection`
+    notes: list[str]  # The hours that were used, and how the export was cut
+
+
+def diagnose(
+    status: CaseStatus,  # A marked log
+    calendar: Calendar | str | None = None,  # By default the hours that the log shows
+    reopened: bool = False,  # Whether to go on past a case's first end
+) -> Diagnosis:
+    """Weigh a log's visits, find its rules, and split each visit's time by cause."""
+    calendar, hours = working_calendar(status.log, calendar)
+    clocks, table = Clocks.of(status.log, calendar), visits(status.log, status.as_of)
+    if table.empty:
+        raise PPMError("No activity in this log is ever completed, so it has no waits to explain.")
+    now = moment_days(status.as_of, status.log)
+    selection = undo_selection(table if reopened else table[~table["reopened"]], now)
+    table, rules = _with_rules(_with_held(selection.visits), clocks)
+    table = _with_closed_hours(table, clocks)
+    return Diagnosis(table, rules, clocks, selection.fair_dates, [hours, *selection.notes])
+
+
+def split_in_words(days: pd.Series) -> str:
+    """A sentence on how some time divides among the `PARTS`."""
+    names = dict(zip(PARTS, ("closed hours", "rules", "waiting", "work"), strict=True))
+    if not days.sum():
+        return "No step takes any time."
+    shares = (days / days.sum()).sort_values(ascending=False)
+    *first, last = (
+        f"{percent(shares[part])} {names[part]}" for part in shares.index if shares[part] >= 0.005
+    )
+    return f"The time is {', '.join(first)}{' and ' * bool(first)}{last}."
