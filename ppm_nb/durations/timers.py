@@ -17,17 +17,18 @@ from ..core.storage import storable
 from .kernel import Floats
 
 # %% auto #0
-__all__ = ['FEWEST_WAITS', 'JUMP', 'fewest_for_a_rule', 'Timer', 'find_timers', 'Rule']
+__all__ = ['FEWEST_WAITS', 'JUMP', 'SHARP', 'fewest_for_a_rule', 'Timer', 'find_timers', 'Rule']
 
 # %% ../../nbs/durations/timers.ipynb #b3f1f92a
 FEWEST_WAITS = 8  # A rule holds at least this many waits...
 _LEAST_SHARE = 0.05  # ...and this share of them all.
 JUMP = 8  # The density after an onset, over that before it. Daily habits reach about 3.
 _EVIDENCE = 12  # A log-likelihood ratio that a scan of smooth waits does not reach by chance
-_SHARP = 0.25  # The first tenth of a timer's waits end within this share of its term.
+SHARP = 0.25  # The first tenth of a timer's waits end within this share of its term.
 _BLUR = 0.005  # No spike counts as narrower than this share of its term.
 _EXACT = 0.015  # An exact timer has the middle half of its waits within this share of its term.
 _FADED = 1 / 50  # A timer's waits are over when their density falls to this share of its peak.
+_WEEKEND_HOURS = 66  # A lull this long does not end a timer's waits.
 _MOST_CANDIDATES = 6  # More rules than a reader can take in for one step
 
 
@@ -53,7 +54,7 @@ def _best_onset(waits: Floats, eligible: NDArray[np.bool_], size: int, step: flo
     density, background = size / width, (before + 0.5) / lead_up
     even = (size + before) / (width + lead_up)
     evidence = xlogy(size, density / even) + xlogy(before, before / lead_up / even)
-    is_onset = eligible[: len(onsets)] & (span <= _SHARP * onsets) & (density >= JUMP * background)
+    is_onset = eligible[: len(onsets)] & (span <= SHARP * onsets) & (density >= JUMP * background)
     best = int(np.argmax(evidence * is_onset))
     return _Onset(evidence[best] * is_onset[best], best, density[best], background[best])
 
@@ -83,8 +84,9 @@ def _grow(waits: Floats, onset: _Onset, hour: float) -> Timer:
     """The timer around an onset."""
     start = waits[onset.first]
     least_density = max(3 * onset.background, _FADED * onset.density)
+    longest_lull = max(start / 2, _WEEKEND_HOURS * hour)
     low = start - _reach(start - waits[onset.first :: -1], least_density, start / 2)
-    high = start + _reach(waits[onset.first :] - start, least_density, start / 2)
+    high = start + _reach(waits[onset.first :] - start, least_density, longest_lull)
     low, high = low * (1 - 1e-9), high * (1 + 1e-9)
     quartiles = np.quantile(waits[(low <= waits) & (waits <= high)], [0.25, 0.5, 0.75])
     term = float(quartiles[1])
@@ -116,12 +118,12 @@ def find_timers(
             break
         timer = _grow(waits, max(onsets), hour)
         held = timer.holds(waits)
-        is_sharp = np.quantile(waits[held], 0.1) <= (1 + _SHARP) * timer.term
+        is_sharp = np.quantile(waits[held], 0.1) <= (1 + SHARP) * timer.term
         if held.sum() >= fewest and is_sharp and confirm(timer):
             timers.append(timer)
             waits, eligible = waits[~held], eligible[~held]
         else:
-            eligible &= (waits < timer.low) | (waits > (1 + _SHARP) * waits[max(onsets).first])
+            eligible &= (waits < timer.low) | (waits > (1 + SHARP) * waits[max(onsets).first])
     return timers
 
 # %% ../../nbs/durations/timers.ipynb #b0f6f265

@@ -15,7 +15,15 @@ from numpy.typing import NDArray
 
 from ..core.errors import PPMError
 from ..durations.kernel import Floats
-from ..durations.timers import FEWEST_WAITS, JUMP, Rule, Timer, fewest_for_a_rule, find_timers
+from ppm_nb.durations.timers import (
+    FEWEST_WAITS,
+    JUMP,
+    SHARP,
+    Rule,
+    Timer,
+    fewest_for_a_rule,
+    find_timers,
+)
 from ..durations.times import days_between
 from ..durations.words import amount, habit, percent
 from ..logs.calendar import Calendar, WorkClock
@@ -52,41 +60,46 @@ class _Waits:
     def lengths(self) -> Floats:
         return days_between(self.clock.worked(self.began), self.clock.worked(self.ended))
 
-    def chances_between(self, low: float, high: float) -> float:
-        """The time between two ages, on a clock that keeps these waits' weekly pace of ending."""
+    def chances_between(self, low: float, high: float, rows: NDArray[np.intp]) -> float:
+        """Some waits' mean time between two ages, on a clock with the weekly pace of endings."""
         edges = np.linspace(0, 7, 8 if self.step else round(7 / _SLOT) + 1)
         counts = np.histogram((self.ended + self.wall_offset) % 7, edges)[0]
         ends_by = np.append(0, np.cumsum(counts)) / counts.sum()
-        some = slice(None, None, len(self.began) // _ENOUGH_WAITS + 1)
+        some = rows[:: len(rows) // _ENOUGH_WAITS + 1]
         ages = np.array([[low], [high]])
         moments = self.clock.after(self.began[some], ages) + self.wall_offset[some]
         readings = moments // 7 + np.interp(moments % 7, edges, ends_by)
         return float(np.mean(readings[1] - readings[0]))
+
+# %% ../../nbs/process/causes.ipynb #2f3a9c21
+def _jumps(waits: _Waits, lengths: Floats, timer: Timer) -> bool:
+    """Whether the onset is still a sharp jump, counted in chances to end."""
+    held, everyone = np.flatnonzero(timer.holds(lengths)), np.arange(len(lengths))
+    low, high = np.quantile(lengths[held], [0.25, 0.75] if timer.exact else [0, 0.5])
+    margin = min(_SLOT, low / 10) * timer.exact
+    before, after = (timer.low / 2, timer.low - margin), (low - margin, high + margin + waits.step)
+    if waits.chances_between(*before, held) < waits.chances_between(*after, held) / 4:
+        return False  # For its own cases, the gap is mostly a night or a weekend.
+    first_tenth = waits.chances_between(timer.term, np.quantile(lengths[held], 0.1), held)
+    if not timer.exact and first_tenth > SHARP * waits.chances_between(0, timer.term, held):
+        return False
+    ended_before = np.sum((before[0] <= lengths) & (lengths < before[1])) + 0.5
+    ended_after = np.sum((low <= lengths) & (lengths <= high))
+    chances_before = waits.chances_between(*before, everyone)
+    chances_after = waits.chances_between(*after, everyone)
+    return bool(ended_after * chances_before > JUMP * ended_before * chances_after)
 
 
 def _is_real(waits: _Waits, timer: Timer) -> bool:
     lengths = waits.lengths()
     held = timer.holds(lengths)
     by_date = np.unique(np.floor(waits.ended[held]), return_counts=True)[1]
-    if by_date.max() > _ONE_OCCASION * held.sum():
+    if by_date.max() > _ONE_OCCASION * held.sum() or not _jumps(waits, lengths, timer):
         return False
-    low, high = np.quantile(lengths[held], [0.25, 0.75] if timer.exact else [0, 0.5])
-    margin = min(_SLOT, low / 10) * timer.exact
-    lead_up = (timer.low / 2, timer.low - margin)
-    ended_before = np.sum((lead_up[0] <= lengths) & (lengths < lead_up[1]))
-    ended_after = np.sum((low <= lengths) & (lengths <= high))
-    chances_before = waits.chances_between(*lead_up)
-    chances_after = waits.chances_between(low - margin, high + max(margin, waits.step))
-    if chances_before < chances_after / 4:  # The gap is mostly a night or a weekend.
-        return False
-    if ended_after * chances_before <= JUMP * (ended_before + 0.5) * chances_after:
-        return False
-    if timer.exact:
-        return True
     beyond = lengths[held] - timer.term
     periods = np.array_split(beyond, np.clip(len(beyond) // _PERIOD_WAITS, 2, _PERIODS))
     shortest = [period.min() for period in periods]
-    return bool(np.quantile(shortest, 0.75) <= np.median(beyond) / 2)
+    return timer.exact or bool(np.quantile(shortest, 0.75) <= np.median(beyond) / 2)
 
 # %% ../../nbs/process/causes.ipynb #150b45e3
 _EXTRA_TIMER = 0.02  # Each further timer must explain this share more of the time.

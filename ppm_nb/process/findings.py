@@ -30,8 +30,8 @@ _FEWEST_WAITS = 20
 _MOST_VALUES = 12  # Of an attribute; only its commonest are compared.
 _LEAST_SHARE = 0.02  # An activity with less of all the time is not searched.
 _DIFFERENCE_BAR = 4.0  # A tail of 3 in 100,000: one false alarm in 100 logs of 300 comparisons
-_CHANGE_BAR = 4.0  # The same, on top of the caution for runs of like weeks
-_FLOOR = 0.1  # Before a logarithm, this share of the mean is added, so that near-zeros are alike.
+_CHANGE_BAR = 5.0  # Higher, since each series offers many windows, and queues have long memories
+_FLOOR = 0.5  # Before a logarithm, this share of the mean is added, so that near-zeros are alike.
 
 
 class _Finding(NamedTuple):
