@@ -137,7 +137,11 @@ def test_start_alone_is_the_timestamp(read):
 
 
 def test_a_choice_with_no_hint_is_announced(read):
-    rows = [f"z{case},{step},2024-05-1{case + day}" for case in range(4) for day, step in enumerate("AB")]
+    rows = [
+        f"z{case},{step},2024-05-1{case + day}"
+        for case in range(4)
+        for day, step in enumerate("AB")
+    ]
     with pytest.warns(PPMWarning) as caught:
         log = read("Zaak,Stap,Moment", *rows)
     assert [str(warning.message).split('"')[1] for warning in caught] == ["Zaak", "Stap", "Moment"]

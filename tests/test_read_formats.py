@@ -269,16 +269,16 @@ def test_a_merged_case_id_holds_for_its_rows(read):
         (b'{"message": "Not found"}', "not a CSV"),
         (b"version https://git-lfs.github.com/spec/v1\n", "LFS"),
         ("<log/>", "no events"),
-        (f"<log><trace>{NAME}{EVENT}</trace>", "cut off after 1 events"),
+        (f"<log><trace>{NAME}{EVENT}</trace>", "cut off"),
         (f"<log><trace>{NAME}{EVENT}</log>", "not sound"),
         (f"<log><trace>{NAME}{EVENT}<trace>{EVENT}</trace></trace></log>", "not sound"),
         (f"<log>{EVENT}</log>", "not sound"),
         (f"<log><trace>{NAME[:-3]}/>{EVENT}</trace></log>", "not sound|cut off"),
         ('<?xml version="1.0"?><WorkflowLog/>', "MXML"),
         ('<!DOCTYPE log [<!ENTITY a "b">]><log/>', "no events"),
-        ("<log>" + "<list>" * 1000, "cut off"),
+        ("<log>" + "<list>" * 1000, "not sound"),
         ('<?xml version="1.0" encoding="unheard-of"?><log/>', "encoding"),
-        (f"<log><trace>{NAME}{EVENT}</trace></log>".encode().replace(b"Go", b"\xfc"), "UTF-8"),
+        (f"<log><trace>{NAME}{EVENT}</trace></log>".encode().replace(b"Go", b"\xfc"), "encoding"),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "bytes",
 )
@@ -303,7 +303,7 @@ def test_a_csv_file_that_stops_within_a_row(read):
     [
         ("<trace/>", "no events.*trace 2", 1),
         (f"<trace>{EVENT}</trace>", "named by position.*trace 2", 2),
-        (f"<trace>{NAME}{EVENT}</trace>", 'joined.*trace 2', 2),
+        (f"<trace>{NAME}{EVENT}</trace>", "joined.*trace 2", 2),
     ],
 )
 def test_odd_traces_are_reported(read, extra, message, events):
@@ -326,6 +326,7 @@ def test_odd_events_are_reported(read, extra, message):
 
 def test_xes_with_a_namespace_prefix_and_character_references(read):
     text = f"<log><trace>{NAME}{EVENT}</trace></log>".replace("<", "<x:").replace("<x:/", "</x:")
+    text = text.replace("<x:log>", '<x:log xmlns:x="http://www.xes-standard.org/">')
     assert read(text.replace("Go", "&#233;&#x4e2d;>&amp;lt;"))[ACTIVITY][0] == "é中>&lt;"
 
 

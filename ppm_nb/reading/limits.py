@@ -78,7 +78,7 @@ def _content(file: IO[bytes], size: int) -> Any:
     return archive.open(names[0])
 
 
-def unpack(path: Path, piece: int = 2**21) -> Iterator[bytes]:
+def unpack(path: Path, piece: int = 2**17) -> Iterator[bytes]:
     """The content of a plain, compressed or zipped file, in pieces."""
     if path.exists() and not path.is_file():
         raise PPMError("It is a folder or a pipe, not a file.")

@@ -6,13 +6,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from xml.parsers import expat
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from lxml import etree
 
 from ..core.errors import PPMError, warn
 from .limits import check_width
@@ -30,87 +31,92 @@ _MXML = (
     "It is MXML, the format before XES. pm4py does not read it either: export it as XES from ProM."
 )
 _OTHER_FORMATS = {"WorkflowLog": _MXML, "events": OCEL, "objects": OCEL, "object-types": OCEL}
-_LIST = "\0"  # Stands for an attribute with no single value, as no XML text can.
-_BATCH = 20_000  # Events move to Arrow this many at a time, where they take far less memory.
+
+
+def _name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def _batches(pieces: Iterable[bytes]) -> Iterator[tuple[Any, int]]:
+    """The root element after each piece, with the number of its children that are complete."""
+    parser = etree.XMLPullParser(
+        ["start"], tag="{*}log", remove_blank_text=True, remove_comments=True, remove_pis=True
+    )
+    roots, fault = [], "is not sound XML"
+    try:
+        for number, piece in enumerate(pieces):
+            parser.feed(piece if number else piece.lstrip())
+            roots += [element for _, element in parser.read_events()]
+            yield from ((root, max(0, len(root) - 1)) for root in roots[:1])
+        fault = "is cut off"
+        yield (root := parser.close()), len(root)
+    except etree.XMLSyntaxError as error:
+        raise PPMError(f"It {fault} ({error.msg}). Download or export it again.") from error
+
+# %% ../../nbs/reading/xes.ipynb #1c6e5527
+_PAIRS = pa.schema({"key": pa.large_string(), "value": pa.large_string()})
 
 
 class _Document:
     """What has been read of a document so far."""
 
     def __init__(self) -> None:
-        self.open_tags: list[str] = []
         self.traces: list[dict[str, str]] = []
         self.owners: list[int] = []  # each event's trace
-        self.events: list[dict[str, str]] = []
-        self.batches: list[pa.Table] = []
+        self.sizes: list[int] = []  # each event's number of attributes
+        self.batches: list[pa.Table] = []  # of those attributes' keys and values
         self.kinds: dict[str, str] = {}  # each column's declared type
         self.classifiers: dict[str, list[str]] = {}
-        self.event: dict[str, str] | None = None
 
-    def start(self, tag: str, fields: dict[str, str]) -> None:
-        """Take in an opening tag."""
-        self.open_tags.append(tag)
-        if (depth := len(self.open_tags)) == 4 and self.event is not None:
-            self.event[key := fields.get("key", "")] = fields.get("value", _LIST)
-            self.kinds[key] = tag
-        elif depth < 4:
-            self.event = None
-            self.start_outer(tag.rpartition(":")[2], fields, depth)
+    def read_trace(self, trace: Any) -> None:
+        """Take in a trace's own attributes, and count those of its events."""
+        attributes, event_tag = {}, trace.tag.removesuffix("trace") + "event"
+        for child in trace:
+            if child.tag == event_tag:
+                self.sizes.append(len(child))
+                self.owners.append(len(self.traces))
+            else:
+                attributes[key := f"case:{child.get('key')}"] = child.get("value")
+                self.kinds[key] = child.tag
+                child.clear()
+        self.traces.append(attributes)
 
-    def start_outer(self, name: str, fields: dict[str, str], depth: int) -> None:
-        """Take in a tag that is not inside an event."""
-        in_trace = depth == 3 and self.open_tags[1].endswith("trace")
-        if in_trace and name == "event":
-            self.event = {}
-            self.events.append(self.event)
-            self.owners.append(len(self.traces) - 1)
-        elif depth == 2 and name == "trace":
-            self.traces.append({})
-            if len(self.events) >= _BATCH:
-                self.flush()
-        elif name in (*_OTHER_FORMATS, "trace", "event") or (depth == 1 and name != "log"):
-            raise PPMError(
-                _OTHER_FORMATS.get(
-                    name, f"It is XML, but not sound XES at <{name}>. Export it as XES or CSV."
+    def read(self, log: Any, complete: int) -> None:
+        """Take in the complete children of the root, and remove them."""
+        first = len(self.sizes)
+        for child in log[:complete] if _name(log) == "log" else [log]:
+            if (name := _name(child)) == "trace":
+                self.read_trace(child)
+                continue
+            if child is log or name in (*_OTHER_FORMATS, "event"):
+                raise PPMError(
+                    _OTHER_FORMATS.get(name, f"It is XML, but not sound XES at <{name}>.")
                 )
-            )
-        elif in_trace:
-            self.traces[-1][key := f"case:{fields.get('key')}"] = fields.get("value", _LIST)
-            self.kinds[key] = name
-        elif name == "classifier":
-            keys = re.findall(r"'([^']*)'|(\S+)", fields.get("keys", ""))
-            self.classifiers[fields.get("name", "")] = [quoted or bare for quoted, bare in keys]
-
-    def flush(self) -> None:
-        """Move the events so far into a table."""
-        check_width(len(self.kinds))
-        self.batches.append(
-            pa.Table.from_struct_array(
-                pa.array(self.events, None if self.events else pa.struct([]))
-            )
+            if name == "classifier":
+                keys = re.findall(r"'([^']*)'|(\S+)", child.get("keys", ""))
+                self.classifiers[child.get("name")] = [quoted or bare for quoted, bare in keys]
+            child.clear()
+        path = f"*[position() <= {complete}]/*/*"
+        keys, values = (
+            log.xpath(f"{path}/@{part}", smart_strings=False) for part in ("key", "value")
         )
-        self.events.clear()
+        if not len(keys) == len(values) == sum(self.sizes[first:]):  # Some are lists.
+            keys, values = ([one.get(part) for one in log.xpath(path)] for part in ("key", "value"))
+        for key in set(keys) - {None, *self.kinds}:
+            self.kinds[key] = log.xpath(f"({path}[@key = $key])[1]", key=key)[0].tag
+        check_width(len(self.kinds))
+        self.batches.append(pa.table([keys, values], schema=_PAIRS))
+        del log[:complete]
 
-
-def _parse(pieces: Iterable[bytes]) -> _Document:
-    document, parser, fault = _Document(), expat.ParserCreate(), "is not sound XML"
-    parser.StartElementHandler = document.start
-    parser.EndElementHandler = (
-        document.open_tags.remove
-    )  # A built-in: a method would be much slower.
-    try:
-        for number, piece in enumerate(pieces):
-            parser.Parse(piece if number else piece.lstrip())
-        fault = "is cut off"
-        parser.Parse(b"", True)
-    except PPMError:
-        raise
-    except (expat.ExpatError, LookupError, ValueError) as error:
-        raise PPMError(
-            f"It {fault} after {len(document.owners):,} events ({error}). Export it again, in UTF-8."
-        ) from error
-    document.flush()
-    return document
+    def events(self) -> pd.DataFrame:
+        """A row of text for each event."""
+        pairs = pa.concat_tables(self.batches).to_pandas()
+        pairs.index = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        columns = {
+            key: values[~values.index.duplicated("last")]
+            for key, values in pairs.groupby("key", sort=False)["value"]
+        }
+        return pd.DataFrame(columns, range(len(self.sizes)))
 
 # %% ../../nbs/reading/xes.ipynb #91a0d1b6
 _QUANTITY = r"(?i)amount|cost|price|qty|quantity|weight"
@@ -149,23 +155,24 @@ def _named(traces: pd.DataFrame, owners: list[int]) -> pd.DataFrame:
 
 def read_xes(pieces: Iterable[bytes]) -> Sheet:
     """Every event of an XES document as a row, numbered from 1."""
-    document = _parse(pieces)
+    document = _Document()
+    for log, complete in _batches(pieces):
+        document.read(log, complete)
     if not document.owners:
         raise PPMError("It holds no events.")
-    events = pa.concat_tables(document.batches, promote_options="default").to_pandas()
+    kinds = {name: tag.rpartition("}")[2] for name, tag in document.kinds.items()}
+    if "trace" in kinds.values():
+        raise PPMError("It is XML, but not sound XES: a trace holds another.")
+    events = document.events()
     traces = pd.DataFrame(document.traces, range(len(document.traces)), dtype="str")
     traces = traces if CASE in events and CASE not in traces else _named(traces, document.owners)
     table = events.assign(**dict(traces.take(document.owners).reset_index(drop=True).items()))
-    if lists := [name for name in table.columns if table[name].eq(_LIST).any()]:
+    if lists := [name for name, kind in kinds.items() if kind in ("list", "container")]:
         warn(
             f"Attributes that are lists or containers, not single values, were left out: {', '.join(lists)}."
         )
-        table[lists] = table[lists].replace(_LIST, None)
-    declared = {
-        name: _as_declared(table[name], kind.rpartition(":")[2])
-        for name, kind in document.kinds.items()
-    }
+    declared = {name: _as_declared(table[name], kind) for name, kind in kinds.items()}
     typed = {name: column for name, column in declared.items() if column is not None}
-    table = table.assign(**typed).dropna(axis=1, how="all")
+    table = table.assign(**typed).drop(columns=lists)
     table = table.set_axis(pd.RangeIndex(1, len(table) + 1, name="event"))
     return Sheet(table, "XES", typed=list(typed), classifiers=document.classifiers)
