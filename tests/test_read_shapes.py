@@ -3,6 +3,7 @@
 import bz2
 import datetime
 import json
+import warnings
 
 import numpy as np
 import openpyxl
@@ -73,8 +74,8 @@ def true_events():
         "id=Case today=Activity to=Phase time=Date",
     ],
 )
-@pytest.mark.filterwarnings("ignore:Column .* was taken as")
 def test_histories_need_no_options(headers):
+    warnings.filterwarnings("ignore", "Column .* was taken as")
     table = export(history(), **dict(pair.split("=") for pair in headers.split()))
     assert events_of(read_log(table)) == true_events()
 
@@ -97,7 +98,7 @@ def test_columns_are_found_with_no_help_from_their_names():
     ("headers", "question"),
     [
         ({"id": "case", "to": "status", "who": "stage", "time": "when"}, '"status", "stage"'),
-        ({"priority": "priority", "caller": "city", "to": "activity", "time": "time"}, "case="),
+        ({"priority": "priority", "who": "city", "to": "activity", "time": "time"}, "case="),
         ({"id": "case", "today": "status", "time": "when"}, "activity="),
         ({"id": "case", "to": "activity", "first": "created"}, "timestamp="),
     ],
@@ -241,8 +242,8 @@ def test_a_running_step_stands_at_its_start(end):
         {"Timestamp": "2024-05-20 15:04", "Due": "2024-06-01", "x": "a", "Talk": "01:30"},
     ],
 )
-@pytest.mark.filterwarnings("ignore:Column .* was taken as")
 def test_a_time_of_day_under_any_name(columns):
+    warnings.filterwarnings("ignore", "Column .* was taken as")
     log = read_log(pd.DataFrame({"case": ["a"], "activity": "Go"} | columns))
     assert log[TIME][0] == pd.Timestamp("2024-05-20 15:04Z")
 
@@ -290,7 +291,7 @@ def test_parquet_folders_and_int96_dates(tmp_path):
     (tmp_path / "_SUCCESS").touch()
     log = read_log(tmp_path)
     assert events_of(log) == true_events() and log["priority"].nunique() == 3
-    assert log["until"].isna().all()
+    assert set(log["until"].dt.year) == {9999}
 
 
 def test_a_1904_workbook_with_a_hidden_sheet(tmp_path):

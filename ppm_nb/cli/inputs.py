@@ -26,7 +26,7 @@ __all__ = ['add_log_flags', 'log_source', 'read_events', 'read_open_cases', 'mar
 # %% ../../nbs/cli/inputs.ipynb #43479c5a
 def add_log_flags(parser: ArgumentParser) -> None:
     """Add `LOG`, the flags that read it, and the flags that say which cases are finished."""
-    text = "a CSV, XES, Parquet or xlsx file; a public log's name; or demo"
+    text = "a CSV, XES, Parquet or xlsx file; a public log's name; demo; or desk"
     parser.add_argument("log", metavar="LOG", help=text, type=InputFile)
     add = parser.add_argument_group(
         "reading the log (all found automatically where the file allows)"
@@ -63,13 +63,15 @@ def log_source(args: Namespace) -> tuple[LogSource, dict[str, Any]]:
 
     names = ("case", "activity", "timestamp", "start", "timezone", "dayfirst", "encoding")
     options = {name: getattr(args, name) for name in (*names, "cases")}
-    is_name = args.log in ("demo", *DATASETS)
+    is_name = args.log in ("demo", "desk", *DATASETS)
     if args.log.isidentifier() and not is_name and not os.path.exists(args.log):
-        raise PPMError(f"{args.log} is not a file, demo or a public log ({', '.join(DATASETS)}).")
+        raise PPMError(
+            f"{args.log} is not a file, demo, desk or a public log ({', '.join(DATASETS)})."
+        )
     if os.path.isfile(args.log) or not is_name:
         return str(args.log), options
-    if args.log == "demo":
-        return ppm.simulate_log(), options
+    if args.log not in DATASETS:
+        return ppm.simulate_log() if args.log == "demo" else ppm.simulate_desk(), options
     check_outputs(args, path := dataset_path(args.log))
     return path, options | {"timezone": args.timezone or DATASETS[args.log].zone}
 

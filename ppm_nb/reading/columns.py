@@ -19,7 +19,7 @@ from .values import as_text, first_values, holds_dates, is_missing
 
 # %% auto #0
 __all__ = ['Roles', 'KEYWORDS', 'STATUS', 'NEW_VALUE', 'FIELD', 'best_named', 'named_for', 'header_score', 'unique_names',
-           'find_roles']
+           'holds_times', 'find_roles']
 
 # %% ../../nbs/reading/columns.ipynb #7b925779
 Roles: TypeAlias = dict[str, list[str]]
@@ -32,58 +32,35 @@ _ID, _TIME = (
 _THING = (
     "(ticket|incident|order|request|application|claim|issue|document|invoice|vorgangs?|auftrags?)"
 )
-STATUS = "(status|state|stage|phase|zustand|etat|statut|estado|stato|fase)(name)?"
-NEW_VALUE = ("(new|to|neuer?)(value|string|wert)|valuenew", "value|to|new")
+_STATUS = "(status|state|stage|phase|zustand|etat|statut|estado|stato|fase)(name)?"
+STATUS = f"{_STATUS} (?!sub).*{_STATUS}"
+NEW_VALUE = "(new|to|neuer?)(value|string|wert)|valuenew to|new|value"
 FIELD = "(changed)?(field|feld|attribute|property)(name|changed)?|fname"
 _STATED = {
-    CASE: (
-        "caseconceptname",
-        "caseid",
-        f"(case|trace|processinstance|procinst|instance|fall)({_ID}|name)|idcas[eo]?",
-        "case|trace|fall|cas|caso|processinstance",
-    ),
-    ACTIVITY: (
-        "activity",
-        "(event)?conceptname",
-        "activity(name|label|en|de)|aktivitae?t|activite|actividad|activiteit|attivita|atividade",
-        "(event|task|step|action|operation|processstep)(name)?|ereignis|tatigkeit",
-        "activity(id|code|type|description)|eventtype",
-    ),
-    TIME: (
-        "(event)?timetimestamp",
-        "(complete|completion|end)timestamp|completetime|timecomplete",
-        "(event|activity)?(timestamp|datetime)(utc)?|(event|activity)time|zeitstempel|horodatage|tijdstempel",
-        f"(end(ed)?|completed?|completion|finish(ed)?){_TIME}?|timeend|ende|endzeit(punkt)?|enddatum",
-        "(event|activity)date",
-        "date|datum|fecha",
-        "time|ts|zeit|zeitpunkt",
-    ),
-    START: (
-        "starttimestamp",
-        f"(event|activity)?(start(ed)?|beginn?)({_TIME}|zeit(punkt)?|datum)?|timestart",
-    ),
-    LIFECYCLE: (
-        "(event)?lifecycletransition",
-        "lifecycle(id)?",
-        "eventtype|registrationtype|transition",
-    ),
-    ENDS: ("endscase",),
+    CASE: f"""caseconceptname caseid (case|trace|(proc|process)?inst(ance)?|fall)({_ID}|name)|idcas[eo]?
+        case|trace|fall|cas|caso|processinstance""",
+    ACTIVITY: """activity (event)?conceptname
+        activity(name|label|en|de)|aktivitae?t|activite|actividad|activiteit|attivita|atividade
+        (event|task|step|action|operation|processstep)(name)?|ereignis|tatigkeit
+        activity(id|code|type|description)|eventtype""",
+    TIME: f"""(event)?timetimestamp (complete|completion|end)timestamp|completetime|timecomplete
+        (event|activity)?(timestamp|datetime)(utc)?|(event|activity)time|zeitstempel|horodatage|tijdstempel
+        (end(ed)?|completed?|completion|finish(ed)?){_TIME}?|timeend|end(e|zeit(punkt)?|datum)
+        (event|activity)date date|datum|fecha time|ts|zeit|zeitpunkt""",
+    START: f"starttimestamp (event|activity)?(start(ed)?|beginn?)({_TIME}|zeit(punkt)?|datum)?|timestart",
+    LIFECYCLE: "(event)?lifecycletransition lifecycle(id)? eventtype|registrationtype|transition",
+    ENDS: "endscase",
 }
+_NEW_STATUS = f"(to|new|next|neuer?){_STATUS}|{_STATUS}(to|new|after|neu)"
 _HINTS = {
-    CASE: (f"{_THING}({_ID}|name)|(unique)?{_ID}", _THING),
-    ACTIVITY: (
-        f"(to|new|next|neuer?){STATUS}|{STATUS}(to|new|after|neu)",
-        STATUS,
-        f"(?!sub).*{STATUS}",
-        NEW_VALUE[0],
-        "to",
-    ),
-    TIME: (f"when|.*(created|updated?|changed?|modified|logged|occurred|recorded){_TIME}*",),
+    CASE: f"{_THING}({_ID}|name)|(unique)?{_ID} {_THING}",
+    ACTIVITY: f"{_NEW_STATUS} {STATUS} {NEW_VALUE}",
+    TIME: f"when|.*(created|updated?|changed?|modified|logged|occurred|recorded){_TIME}*",
 }
 _PERSON = (
     ".*(user|author|owner|agent|resource|assign|customer|caller|requester|reporter|who|by(id)?$).*"
 )
-_EARLIER_VALUE = f"(from|old|prev|alter?).*|{STATUS}(from|old|before|alt)"
+_EARLIER_VALUE = f"(from|old|prev|alter?).*|{_STATUS}(from|old|before|alt)"
 _NOT_YET = r"(?i)(\b|_)(due|sla)(\b|_|date)|(?-i:Due|SLA)|deadline|target|planned|plan\b|schedul|expect|estimat|promis"
 _NOT_MILESTONE = (
     _NOT_YET + "|f.llig|frist|last|latest|updat|modif|changed|edited|ge.ndert|birth|export|breach"
@@ -100,14 +77,15 @@ def best_named(names: Iterable[str], *patterns: str) -> list[str]:
     """The names that match the first pattern that any does, ignoring a suffix like .1 or (UTC)."""
     keys = {name: _key(re.sub(r"\.\d+$|\(.*\)$", "", name)) for name in names}
     tiers = (
-        [name for name, key in keys.items() if re.fullmatch(pattern, key)] for pattern in patterns
+        [name for name, key in keys.items() if re.fullmatch(pattern, key)]
+        for pattern in " ".join(patterns).split()
     )
     return next(filter(None, tiers), [])
 
 
 def named_for(names: Iterable[str], role: str) -> list[str]:
     """The names that best state a role, or else hint at it."""
-    return best_named(names, *_STATED[role], *_HINTS.get(role, ()))
+    return best_named(names, _STATED[role], _HINTS.get(role, ""))
 
 
 def header_score(cells: Iterable[str], given: Sequence[str]) -> int:
@@ -131,51 +109,9 @@ def unique_names(cells: Iterable[object]) -> list[str]:
 
 # %% ../../nbs/reading/columns.ipynb #7ecfce02
 _MOSTLY = 0.95  # Exports have the odd blank, repeated or corrected row.
+_SAMPLE = 20_000  # This many rows show what changes within a case.
+_EVIDENCE = 3  # It takes this many cases of several rows to overrule a name.
 _CLOSE = 0.3  # Rows picked at random span at least a third of a table; those of a case span less.
-
-
-def _holds_times(column: pd.Series) -> bool:
-    is_timely = re.search(r"(?i)date|stamp|(ed|[ _]at|[ _]on)$", str(column.name)) or named_for(
-        [str(column.name)], TIME
-    )
-    is_number = first_values(column).str.fullmatch(r"([2-7]\d{4}|[12]\d{7,18})([.,]\d+)?")
-    return holds_dates(column) or bool(is_timely and len(is_number) and is_number.all())
-
-
-def _case_candidates(table: pd.DataFrame, one_row_each: bool) -> list[str]:
-    if stated := best_named(table.columns, *_STATED[CASE]):
-        return [CASE] if CASE in stated else stated
-    counts = {
-        name: as_text(column).nunique()
-        for name, column in table.items()
-        if column.count() >= _MOSTLY * len(table)
-        and not best_named([name], _PERSON, STATUS)
-        and not _holds_times(column)
-    }
-    many = [str(name) for name, count in counts.items() if count >= np.sqrt(len(table)) / 2]
-    repeating = [name for name in many if counts[name] < _MOSTLY * len(table)]
-    pool = many if one_row_each else repeating
-    if hinted := best_named(pool, *_HINTS[CASE]):
-        return hinted
-    rows = pd.Series(np.arange(len(table)), table.index)
-    groups = {name: rows.groupby(as_text(table[name])) for name in pool if counts[name] > 2}
-    spans = {
-        name: (group.max() - group.min())[group.size() > 1].median()
-        for name, group in groups.items()
-    }
-    close = [name for name, span in spans.items() if not span > _CLOSE * len(table)]
-    close = [
-        name for name in close if not first_values(table[name]).str.contains(r"^\d+[.,]\d+$").any()
-    ]
-    pool = best_named(pool, f".*{_ID}") or close
-    return [
-        name for name in pool if 2 * counts[name] > max(map(counts.__getitem__, pool))
-    ] or named_for(many, CASE)
-
-# %% ../../nbs/reading/columns.ipynb #58d2c9b4
-_SAMPLE = 20_000  # This many rows, of whole cases, show what changes within a case.
-_MAX_LABELS = 200  # A column with more values than this holds names, notes or ids.
-_STAGES = "start|complete|schedule|assign|reassign|suspend|resume|withdraw|ate_abort"
 
 
 def _changes(column: pd.Series, cases: pd.Series, evidence: int = 1) -> bool | None:
@@ -187,62 +123,113 @@ def _changes(column: pd.Series, cases: pd.Series, evidence: int = 1) -> bool | N
     )
 
 
-def _holds_labels(column: pd.Series) -> bool:
-    is_other = best_named([str(column.name)], _PERSON, _EARLIER_VALUE) or _holds_times(column)
-    is_word = (
-        first_values(column).str.fullmatch(r"(?i)[-\d.,: ]+|true|false|yes|no").eq(False).any()
+def holds_times(column: pd.Series) -> bool:
+    """Whether a column has dates, or numbers the size of dates under a name that suggests them."""
+    name = str(column.name)
+    is_named = re.search(r"(?i)dat(e|um|$)|stamp|(ed|[ _]at|[ _]on)$", name) or named_for(
+        [name], TIME
     )
+    is_number = first_values(column).str.fullmatch(r"([2-7]\d{4}|[12]\d{7,18})([.,]\d+)?")
+    return holds_dates(column) or bool(is_named and len(is_number) and is_number.all())
+
+
+def _stays_close(column: pd.Series) -> bool:
+    """Whether a column holds ids whose rows lie close together."""
+    rows = pd.Series(np.arange(len(column)), column.index).groupby(as_text(column))
+    spread = (rows.max() - rows.min())[rows.size() > 1].median() / len(column)
     return (
-        not is_other
-        and as_text(column).nunique() <= _MAX_LABELS
-        and bool(is_word or named_for([str(column.name)], ACTIVITY))
+        len(rows.size()) > 2
+        and not spread > _CLOSE
+        and not first_values(column).str.match(r"\d+[.,]").any()
     )
+
+
+def _case_candidates(table: pd.DataFrame, milestones: list[str]) -> list[str]:
+    if stated := best_named(table.columns, _STATED[CASE]):
+        return [CASE] if CASE in stated else stated
+    filled = table.columns[table.count() >= _MOSTLY * len(table)]
+    names = [
+        name
+        for name in filled
+        if not best_named([name], _PERSON, STATUS) and not holds_times(table[name])
+    ]
+    counts = pd.Series({name: as_text(table[name]).nunique() for name in names}, dtype=int)
+    many = counts[counts >= np.sqrt(len(table)) / 2]
+    repeating = many[many < _MOSTLY * len(table)]
+    top, ids = table.iloc[:_SAMPLE], best_named(repeating.index, f".*{_ID}")
+    dates = filled.intersection(milestones)
+    repeats_dates = any(
+        _changes(top[date], as_text(top[name]), _EVIDENCE) is False
+        for date in dates
+        for name in ids
+    )
+    pool = many if len(milestones) > 1 and not repeats_dates else repeating
+    if hinted := best_named(pool.index, _HINTS[CASE]):
+        return hinted
+    pool = pool[
+        best_named(pool.index, f".*{_ID}")
+        or [name for name in pool.index if _stays_close(table[name])]
+    ]
+    return list(pool.index[2 * pool > pool.max()]) or named_for(many.index, CASE)
+
+# %% ../../nbs/reading/columns.ipynb #58d2c9b4
+_MAX_LABELS = 200  # A column with more values than this holds names, notes or ids.
+_STAGES = "start|complete|schedule|assign|reassign|suspend|resume|withdraw|ate_abort"
+
+
+def _holds_stages(column: pd.Series) -> bool:
+    values = first_values(column).str.lower()
+    return "complete" in set(values) and values.str.fullmatch(_STAGES).mean() > 0.5
+
+
+def _holds_labels(column: pd.Series) -> bool:
+    name, is_plain = (
+        str(column.name),
+        first_values(column).str.fullmatch(r"(?i)[-\d.,: ]+|true|false|yes|no"),
+    )
+    if (
+        best_named([name], _PERSON, _EARLIER_VALUE)
+        or holds_times(column)
+        or as_text(column).nunique() > _MAX_LABELS
+    ):
+        return False
+    return bool(named_for([name], ACTIVITY)) or not is_plain.all()
 
 
 def _candidates(free: pd.DataFrame, cases: pd.Series, role: str) -> list[str]:
     """The columns that could have a role, by the steps above."""
     if role in free:
         return [role]
-    stated = [name for name in free.columns if best_named([name], *_STATED[role])]
-    if role == LIFECYCLE:
-        values = {
-            name: first_values(free[name]).str.lower()
-            for name in best_named(stated, *_STATED[role])
-        }
-        return [
-            name
-            for name, one in values.items()
-            if "complete" in set(one) and one.str.fullmatch(_STAGES).mean() > 0.5
-        ][:1]
-    is_history = (
-        role == ACTIVITY
-        and best_named(free.columns, FIELD)
-        and not best_named(stated, *_STATED[role][:3])
-    )
-    if is_history and (new := best_named(free.columns, *NEW_VALUE)):
-        return new
-    moving = [
+    stated = [name for name in free.columns if best_named([name], _STATED[role])]
+    if role in (LIFECYCLE, ENDS):
+        return [name for name in stated if role == ENDS or _holds_stages(free[name])][:1]
+    new_values = best_named(free.columns, NEW_VALUE) if best_named(free.columns, FIELD) else []
+    if role == ACTIVITY and new_values and not best_named(stated, "activity.*|.*conceptname"):
+        return new_values
+    moving = [name for name in stated if _changes(free[name], cases, _EVIDENCE) is not False]
+    if moving or role == START:
+        return best_named(moving, _STATED[role])
+    holds = holds_times if role == TIME else _holds_labels
+    fitting = [
         name
-        for name in stated
-        if role == ENDS or _changes(free[name], cases, evidence=3) is not False
+        for name in free.columns
+        if holds(free[name]) and _changes(free[name], cases) is not False
     ]
-    if moving or role not in _HINTS:
-        return best_named(moving, *_STATED[role])
-    holds = _holds_times if role == TIME else _holds_labels
-    fitting = [name for name in free.columns if holds(free[name]) and _changes(free[name], cases)]
-    filled = [
+    unnamed = [
         name
         for name in fitting
-        if is_missing(free[name]).mean() < 0.5 and not re.search(_NOT_YET, name)
+        if is_missing(free[name]).mean() < 1 - _MOSTLY and not re.search(_NOT_YET, name)
     ]
-    keeps_name = (
-        role == ACTIVITY and stated
-    )  # A log of one activity may still have changing attributes.
-    return (
-        named_for(fitting, role)
-        or (filled if not keeps_name else [])
-        or named_for(free.columns, role)
-    )
+    if role == ACTIVITY and (
+        stated or cases.is_unique
+    ):  # Then a changing column is only an attribute.
+        unnamed = []
+    hinted = [
+        name
+        for name in named_for(free.columns, role)
+        if _changes(free[name], cases, _EVIDENCE) is None
+    ]
+    return named_for(fitting, role) or unnamed or best_named(stated, _STATED[role]) or hinted
 
 
 def _listing(names: Iterable[str]) -> str:
@@ -250,15 +237,16 @@ def _listing(names: Iterable[str]) -> str:
     return ", ".join(quoted[:40]) + (f" and {len(quoted) - 40} more" if len(quoted) > 40 else "")
 
 
-def _lookup(table: pd.DataFrame, role: str, name: str) -> str:
-    matches = (
-        [name] if name in table else [other for other in table.columns if _key(other) == _key(name)]
-    )
-    if len(matches) != 1:
+def _lookup(
+    table: pd.DataFrame, role: str, name: str, aliases: Mapping[str, list[str]]
+) -> list[str]:
+    known = {**aliases, **{column: [column] for column in table.columns}}
+    matches = [name] if name in known else [other for other in known if _key(other) == _key(name)]
+    if len(matches) != 1 or not set(known[matches[0]]) <= set(table.columns):
         raise PPMError(
-            f"{option(KEYWORDS[role], name)} is not one of the columns: {_listing(table.columns)}."
+            f"{option(KEYWORDS[role], name)} is not one of the columns: {_listing(known)}."
         )
-    return matches[0]
+    return known[matches[0]]
 
 
 def _distinct(table: pd.DataFrame, names: list[str], role: str) -> list[str]:
@@ -273,34 +261,41 @@ def _distinct(table: pd.DataFrame, names: list[str], role: str) -> list[str]:
 def _milestones(table: pd.DataFrame, given: Roles) -> list[str]:
     """The date columns that would be milestones if each row were a case."""
     names = table.columns
-    states_events = best_named(names, *_STATED[ACTIVITY]) and best_named(
-        names, *_STATED[TIME], *_STATED[START]
+    states_events = best_named(names, _STATED[ACTIVITY]) and best_named(
+        names, _STATED[TIME], _STATED[START]
     )
-    if set(given) - {CASE} or states_events or best_named(names, _HINTS[ACTIVITY][0], FIELD):
+    if set(given) - {CASE} or states_events or best_named(names, _NEW_STATUS, FIELD):
         return []
     return [
-        name for name in names if not re.search(_NOT_MILESTONE, name) and _holds_times(table[name])
+        name for name in names if not re.search(_NOT_MILESTONE, name) and holds_times(table[name])
     ]
+
+
+def _is_one_row_each(table: pd.DataFrame, cases: pd.Series) -> bool:
+    """Whether nearly every case has one row, or else no date changes among its rows."""
+    changing = (_changes(column, cases) for _, column in table.items() if holds_times(column))
+    return cases.nunique() >= _MOSTLY * len(cases) or not any(changing)
 
 
 def _check_settled(table: pd.DataFrame, found: Roles, given: Roles) -> None:
     """Ask for the roles that no column or several could have, and announce the guesses."""
-    chosen = {role: found[role] for role in KEYWORDS if role in found and role not in given}
-    guessed = [
-        role
-        for role, names in chosen.items()
-        if len(names) == 1 and not named_for(names, role) and not named_for(names, START)
-    ]
+    chosen = {
+        role: names for role, names in found.items() if role in KEYWORDS and role not in given
+    }
     unclear = [
         role for role, names in chosen.items() if len(names) > 1 or (not names and role != START)
     ]
+    guessed = [
+        role
+        for role, names in chosen.items()
+        if names and not named_for(names, role) + named_for(names, START)
+    ]
     if unclear:
-        faults = [
-            f"The {KEYWORDS[role]} could be any of {_listing(found[role])}."
-            if found[role]
-            else f"No column was recognised as the {KEYWORDS[role]}."
+        doubts = {
+            role: f"could be any of {_listing(found[role])}" if found[role] else "was not found"
             for role in unclear
-        ]
+        }
+        faults = [f"The {KEYWORDS[role]} {doubt}." for role, doubt in doubts.items()]
         options = " and ".join(
             option(KEYWORDS[role]) for role in KEYWORDS if role in unclear + guessed
         )
@@ -313,9 +308,12 @@ def _check_settled(table: pd.DataFrame, found: Roles, given: Roles) -> None:
         )
 
 
-def find_roles(table: pd.DataFrame, given: Mapping[str, Sequence[str]]) -> Roles:
-    """The columns for each role: those `given`, and the rest by what they hold."""
-    told = {role: [_lookup(table, role, name) for name in names] for role, names in given.items()}
+def find_roles(table: pd.DataFrame, given: Roles, aliases: Mapping[str, list[str]]) -> Roles:
+    """The columns for each role: those `given`, by name or by alias, and the rest by what they hold."""
+    told = {
+        role: [one for name in given[role] for one in _lookup(table, role, name, aliases)]
+        for role in given
+    }
     used = [name for names in told.values() for name in names]
     if len(set(used)) < len(used):
         raise PPMError(
@@ -329,24 +327,17 @@ def find_roles(table: pd.DataFrame, given: Mapping[str, Sequence[str]]) -> Roles
     dates = told[TIME] if is_wide else _milestones(table, told)
     found = dict(told)
     if CASE not in told:
-        found[CASE] = _distinct(
-            table, _case_candidates(table.drop(columns=used), len(dates) > 1), CASE
-        )
+        found[CASE] = _distinct(table, _case_candidates(table.drop(columns=used), dates), CASE)
     codes = as_text(table[found[CASE][0]]).factorize()[0] if found[CASE] else np.arange(len(table))
     sampled = codes % (1 + len(table) // _SAMPLE) == 0
     sample, cases = table[sampled], pd.Series(codes[sampled], table.index[sampled])
-    times = (name for name in table.columns if _holds_times(sample[name]))
-    if len(dates) > 1 and (
-        is_wide
-        or cases.nunique() >= _MOSTLY * len(cases)
-        or not any(_changes(sample[name], cases) for name in times)
-    ):
+    if is_wide or (len(dates) > 1 and _is_one_row_each(sample, cases)):
         _check_settled(table, found, told)
         return found | {TIME: dates}
     for role in (LIFECYCLE, ACTIVITY, START, TIME, ENDS):
         free = sample.drop(columns=[*used, *(names[0] for names in found.values() if names)])
         found[role] = told.get(role) or _distinct(table, _candidates(free, cases, role), role)
-    has_end = TIME in told or best_named(found[TIME], *_STATED[TIME])
+    has_end = TIME in told or best_named(found[TIME], _STATED[TIME])
     if found[START] and START not in told and not has_end:
         found[TIME], found[START] = found[START], []
     _check_settled(table, found, told)

@@ -6,12 +6,13 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .table import CASE, TIME, Mask, attribute_columns
+from .table import ACTIVITY, CASE, TIME, Mask, attribute_columns
 
 # %% auto #0
 __all__ = ['in_order']
@@ -38,6 +39,16 @@ def _sort_column(
     return None
 
 
+def _ties_run_forward(steps: NDArray[np.intp], is_later: Mask, is_tie: Mask) -> bool:
+    """Whether more tied pairs of activities are usual as they stand than reversed."""
+    is_clear = is_later & ~np.r_[False, is_tie[:-1]] & ~np.r_[is_tie[1:], False]
+    follows = Counter(zip(steps[:-1][is_clear], steps[1:][is_clear], strict=True))
+    tied = zip(steps[:-1][is_tie], steps[1:][is_tie], strict=True)
+    return bool(
+        np.sign([follows[one, other] - follows[other, one] for one, other in tied]).sum() > 0
+    )
+
+
 def in_order(log: pd.DataFrame, by_columns: bool = True) -> pd.DataFrame:
     """The log sorted by case and time, with ties broken as above."""
     ids, times = log[CASE].array, pd.DatetimeIndex(log[TIME]).asi8
@@ -50,11 +61,15 @@ def in_order(log: pd.DataFrame, by_columns: bool = True) -> pd.DataFrame:
     order = np.lexsort((times, cases))
     same_case = np.diff(cases[order]) == 0
     is_later = same_case & (np.diff(times[order]) > 0)
-    if (same_case & ~is_later).any():
-        backwards = (np.diff(order)[is_later] < 0).sum()
-        direction = -1 if backwards >= max(2, _NEWEST_FIRST * is_later.sum()) else 1
-        column = _sort_column(log, order, is_later) if by_columns else None
-        if direction < 0 or column is not None:
-            rows = direction * np.arange(len(log))
-            order = np.lexsort((rows, rows if column is None else column, times, cases))
+    if (is_tie := same_case & ~is_later).any():
+        rows = np.arange(len(log))
+        is_newest_first = (np.diff(order)[is_later] < 0).sum() >= max(
+            2, _NEWEST_FIRST * is_later.sum()
+        )
+        if is_newest_first and not _ties_run_forward(
+            log[ACTIVITY].factorize()[0][order], is_later, is_tie
+        ):
+            order = np.lexsort((-rows, times, cases))
+        if by_columns and (column := _sort_column(log, order, is_later)) is not None:
+            order = order[np.lexsort((column[order], times[order], cases[order]))]
     return log if (np.diff(order) > 0).all() else log.take(order)

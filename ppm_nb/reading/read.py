@@ -34,7 +34,6 @@ from .limits import check_counts
 from .order import in_order
 from .rows import placeholders, sound_rows, with_running_steps, without_bad_starts
 from ppm_nb.reading.shapes import (
-    clock_pairs,
     fold_fields,
     join_clocks,
     real_milestones,
@@ -152,7 +151,7 @@ def _typed(
 
 
 def _with_cases(log: pd.DataFrame, sheet: Sheet, dayfirst: bool | None) -> pd.DataFrame:
-    table, ids = join_clocks(sheet.table, clock_pairs(sheet.table)), log[CASE].drop_duplicates()
+    table, ids = sheet.table, log[CASE].drop_duplicates()
     matches = {name: ids.isin(as_labels(table[name])).sum() for name in table.columns}
     key = max(matches, key=lambda name: (matches[name], bool(named_for([name], CASE))), default="")
     if not matches.get(key):
@@ -221,7 +220,7 @@ def _read_events(
     if LIFECYCLE in roles:
         events[LIFECYCLE] = as_labels(table[roles[LIFECYCLE][0]])
     field = (
-        best_named(table.columns, FIELD)[:1] if best_named(roles[ACTIVITY][:1], *NEW_VALUE) else []
+        best_named(table.columns, FIELD)[:1] if best_named(roles[ACTIVITY][:1], NEW_VALUE) else []
     )
     if is_history := bool(field) and len(roles[ACTIVITY]) == 1:
         events[ACTIVITY] = events[ACTIVITY].mask(
@@ -252,31 +251,19 @@ def _read_milestones(
     sheet: Sheet, roles: Roles, timezone: str | datetime.tzinfo | None, dayfirst: bool | None
 ) -> tuple[pd.DataFrame, WallTimes]:
     """The same for a sheet that has a row for each case."""
-    table = stack_milestones(sheet.table, roles[TIME]).rename(
-        columns={TIME: (name := ", ".join(roles[TIME]))}
-    )
-    table = table[~is_missing(table[name])]
+    table = stack_milestones(sheet.table, roles[TIME], name := ", ".join(roles[TIME]))
     roles = {CASE: roles[CASE], ACTIVITY: [ACTIVITY], TIME: [name]}
     log, times = _read_events(replace(sheet, table=table), roles, timezone, dayfirst)
     return log.drop_duplicates([CASE, ACTIVITY, TIME]).reset_index(drop=True), times
 
 
 def _interpret(sheet: Sheet, options: dict[str, Any], remembered: Mapping[str, Any]) -> Reading:
-    clocks = clock_pairs(sheet.table)
-    table = join_clocks(sheet.table, clocks)
-    sheet = replace(sheet, table=table, typed=set(sheet.typed) - set(clocks))
+    sheet, clocks = join_clocks(sheet)
+    table = sheet.table
     if all(name in table for names in _named_columns(remembered).values() for name in names):
         options = dict(remembered) | options
     aliases = {clock: [date] for date, clock in clocks.items()} | dict(sheet.classifiers)
-    given = {
-        role: [
-            column
-            for name in names
-            for column in ([name] if name in table else aliases.get(name, [name]))
-        ]
-        for role, names in _named_columns(options).items()
-    }
-    roles = find_roles(table, given)
+    roles = find_roles(table, given := _named_columns(options), aliases)
     timezone, dayfirst = (options.get(key, remembered.get(key)) for key in ("timezone", "dayfirst"))
     if ACTIVITY not in roles and TIME not in given:
         parsed = _parse_together({name: table[name] for name in roles[TIME]}, dayfirst, sheet)
@@ -340,7 +327,7 @@ def read_source(
         reading = _interpret(sheet, options, remembered or {})
     if "cases" in options:
         with _naming(options["cases"]):
-            cases = _sheet(options["cases"], [], known.get("encoding"))
+            cases = join_clocks(_sheet(options["cases"], [], known.get("encoding")))[0]
             log = _with_cases(
                 reading.log, cases, read_options(reading.log).get("dayfirst", known.get("dayfirst"))
             )

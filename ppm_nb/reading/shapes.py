@@ -6,62 +6,56 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from difflib import SequenceMatcher
+from itertools import product
 
 import pandas as pd
 
 from ..core.errors import warn
-from .columns import STATUS, best_named, unique_names
-from .table import ACTIVITY, CASE, TIME
-from .values import as_text, first_values, holds_dates, is_missing
+from .columns import STATUS, best_named, holds_times, unique_names
+from .table import ACTIVITY, CASE, Sheet
+from .times import parse_times
+from .values import as_text, first_values, is_missing
 
 # %% auto #0
-__all__ = ['clock_pairs', 'join_clocks', 'real_milestones', 'stack_milestones', 'fold_fields']
+__all__ = ['join_clocks', 'real_milestones', 'stack_milestones', 'fold_fields']
 
 # %% ../../nbs/reading/shapes.ipynb #7cba3e14
 _HOUR = r"([01]?\d|2[0-4])"
 _CLOCK = rf"(?i){_HOUR}(:\d\d|[:.]\d\d[:.]\d\d([.,]\d+)?) ?([ap]\.?m\.?|uhr|z|[+-]\d\d:?\d\d)?"
+_BARE_CLOCK = rf"{_HOUR}([.h]?[0-5]\d){{1,2}}|\d\d?|0[.,]\d+"
 _CLOCK_NAME = r"(?i)time( of day)?|(uhr)?zeit|zet$|tijd|heure|h?ora\b|clock"
 _DATE_NAME = r"(?i)timestamp|date|datum|dat$|data|fecha|day"
 _DURATION_NAME = (
     r"(?i)dura|dauer|duur|span|spent|elapsed|taken|effort|wait|length|total|handl|worked"
 )
+_HAS_CLOCK = r"[1-9]\d?:\d\d|:\d?[1-9]|^\d{5}[.,]\d|\d{9}"
 _PAIRED = 0.7  # Names this alike, less their words for date and time, belong together.
 
 
 def _holds_clocks(column: pd.Series) -> bool:
     values, name = first_values(column), str(column.name)
-    is_packed = (
-        re.search(_CLOCK_NAME, name)
-        and values.str.zfill(6).str.fullmatch(rf"{_HOUR}([0-5]\d){{2}}").all()
-    )
+    is_bare = values.str.fullmatch(_BARE_CLOCK).all() and values.str.len().max() >= 4
     is_clock = values.str.fullmatch(_CLOCK).mean() > 0.5 or (
-        is_packed and values.str.len().max() >= 4
+        is_bare and re.search(_CLOCK_NAME, name)
     )
     return bool(is_clock) and not re.search(_DURATION_NAME, name)
 
 
-def clock_pairs(table: pd.DataFrame) -> dict[str, str]:
+def _clock_pairs(table: pd.DataFrame) -> dict[str, str]:
     """For each column of bare dates that has one, the column with its times of day."""
     names = list(table.columns)
     clocks = [name for name in names if _holds_clocks(table[name])]
-    values = {name: first_values(table[name]) for name in names if clocks and name not in clocks}
-    dates = [
-        name
-        for name, one in values.items()
-        if holds_dates(one) or (len(one) and one.str.fullmatch(r"(19|20)\d{6}|[34]\d{4}").all())
-    ]
-    bare = [
-        name for name in dates if not values[name].str.contains(r"[1-9]\d?:\d\d|:\d?[1-9]").any()
-    ]
+    dates = [name for name in names if clocks and name not in clocks and holds_times(table[name])]
+    bare = [name for name in dates if not first_values(table[name]).str.contains(_HAS_CLOCK).any()]
     ranked = []
-    for date in bare:
-        for clock in clocks:
-            stems = re.sub(_DATE_NAME, "", date).lower(), re.sub(_CLOCK_NAME, "", clock).lower()
-            is_alike = SequenceMatcher(None, *stems).ratio() >= _PAIRED
-            distance = abs(names.index(clock) - names.index(date) - 0.5)  # A time follows its date.
-            if is_alike or distance < 2 or bare == dates:
-                ranked.append((not is_alike, not holds_dates(values[date]), distance, date, clock))
+    for date, clock in product(bare, clocks):
+        stems = re.sub(_DATE_NAME, "", date).lower(), re.sub(_CLOCK_NAME, "", clock).lower()
+        is_alike = SequenceMatcher(None, *stems).ratio() >= _PAIRED
+        distance = abs(names.index(clock) - names.index(date) - 0.5)  # A time follows its date.
+        if is_alike or distance < 2 or bare == dates:
+            ranked.append((not is_alike, distance, date, clock))
     pairs: dict[str, str] = {}
     for *_, date, clock in sorted(ranked):
         if date not in pairs and clock not in pairs.values():
@@ -69,60 +63,58 @@ def clock_pairs(table: pd.DataFrame) -> dict[str, str]:
     return pairs
 
 
-def join_clocks(table: pd.DataFrame, pairs: dict[str, str]) -> pd.DataFrame:
-    """The table with the times of day joined to their dates."""
-    joined = table.drop(columns=list(pairs.values()))
+def join_clocks(sheet: Sheet) -> tuple[Sheet, dict[str, str]]:
+    """The sheet with times of day joined to their dates, and the column that each date took in."""
+    pairs = _clock_pairs(sheet.table)
+    joined = sheet.table.drop(columns=list(pairs.values()))
     for date, clock in pairs.items():
-        days = (
-            as_text(table[date]).str.strip().str.replace(r"[ T]00:00(:00)?(\.0+)?$", "", regex=True)
+        days, times = (as_text(sheet.table[name]).str.strip() for name in (date, clock))
+        if days.dropna().str.fullmatch(r"\d{5}").all():
+            days = as_text(pd.Series(parse_times(days, origin=sheet.origin).wall, days.index))
+        if times.str.match(r"0[.,]\d{3}").any():
+            fractions = pd.to_numeric(times.str.replace(",", "."), errors="coerce")
+            times = pd.to_datetime(fractions, unit="D").dt.round("s").dt.strftime("%H:%M:%S")
+        times = times.mask(
+            times.str.isdigit(), times.str.zfill(6 if times.str.len().max() > 4 else 4)
         )
-        times = as_text(table[clock]).str.strip().fillna("?")
-        width = 6 if times.str.len().max() > 4 else 4
-        joined[date] = (days + " " + times.mask(times.str.isdigit(), times.str.zfill(width))).mask(
-            is_missing(days)
-        )
-    return joined
+        days = days.str.replace(r"[ T]00:00(:00)?(\.0+)?$", "", regex=True).mask(is_missing(days))
+        joined[date] = days + " " + times.fillna("?")
+    return replace(sheet, table=joined, typed=set(sheet.typed) - set(pairs)), pairs
 
 # %% ../../nbs/reading/shapes.ipynb #d82bc178
 _FEW_SPANS = 8  # A service promises about one span for each priority.
+_ECHO = 0.3  # The last step is also the last update in at least this share of cases.
 _MIN_CASES = 30  # With fewer, real waits could show so few spans by chance.
 
 
+def _is_due(column: pd.Series, first: pd.Series) -> bool:
+    spans = column - first
+    is_exact = len(spans) >= _MIN_CASES and first.dt.hour.any() and (spans > pd.Timedelta(0)).all()
+    return bool(is_exact) and spans.nunique() <= _FEW_SPANS
+
+
+def _is_update(column: pd.Series, times: pd.DataFrame) -> bool:
+    gaps = (column - other.dropna() for _, other in times.items() if other.hasnans)
+    echoes = any((gap.dropna().abs() < pd.Timedelta(minutes=1)).mean() > _ECHO for gap in gaps)
+    return echoes and column.eq(times.max(axis=1)).all() and not column.eq(times.min(axis=1)).all()
+
+
 def real_milestones(times: pd.DataFrame) -> list[str]:
-    """The columns of times that are neither last updates nor due dates, in their usual order."""
-    first, last = times.min(axis=1), times.max(axis=1)
-    kept = []
-    for name, column in times.items():
-        lacking = [other for _, other in times.items() if other.hasnans]
-        echoes = any(
-            ((column - other).dropna().abs() < pd.Timedelta(minutes=1)).mean() > 0.3
-            for other in lacking
-        )
-        is_update = echoes and column.eq(last).all() and not column.eq(first).all()
-        spans = (column - first).dropna()
-        is_due = (
-            len(spans) >= _MIN_CASES
-            and spans.nunique() <= _FEW_SPANS
-            and spans.min() > pd.Timedelta(0)
-        )
-        if not (is_update or (is_due and not column.hasnans and first.dt.hour.any())):
-            kept.append(str(name))
-    return sorted(
-        kept,
-        key=lambda name: sum(
-            (times[name] - times[other]).median() > pd.Timedelta(0) for other in kept
-        ),
-    )
+    """The columns of times that are neither due dates nor last updates, in their usual order."""
+    times = times[[name for name in times.columns if not _is_due(times[name], times.min(axis=1))]]
+    names = [name for name in times.columns if not _is_update(times[name], times)]
+    follows = {name: times.rsub(times[name], axis=0).mean() > pd.Timedelta(0) for name in names}
+    return sorted(names, key=lambda name: follows[name].sum())
 
 
-def stack_milestones(table: pd.DataFrame, milestones: list[str]) -> pd.DataFrame:
-    """A row for each date in the milestone columns, with the case's other columns beside it."""
-    dates = [table[name] for name in milestones]
+def stack_milestones(table: pd.DataFrame, milestones: list[str], name: str) -> pd.DataFrame:
+    """A row for each date in the milestone columns, which become one column of that `name`."""
+    dates = [table[milestone] for milestone in milestones]
     times = pd.concat(dates if len({date.dtype for date in dates}) == 1 else map(as_text, dates))
     events = pd.concat(
-        [table.drop(columns=milestones).assign(**{ACTIVITY: name}) for name in milestones]
+        [table.drop(columns=milestones).assign(**{ACTIVITY: one}) for one in milestones]
     )
-    return events.assign(**{TIME: times.array})
+    return events.assign(**{name: times.array})[~is_missing(times)]
 
 # %% ../../nbs/reading/shapes.ipynb #5bd0a974
 _MAX_FIELDS = 30  # Beyond the commonest, fields change too rarely to learn from.
@@ -132,7 +124,7 @@ def fold_fields(log: pd.DataFrame, fields: pd.Series) -> pd.DataFrame:
     """A sorted log whose activities are any field's new values, reduced to the changes of status."""
     has_value = log[ACTIVITY] != fields
     changing = list(fields[has_value].value_counts().index)
-    status = best_named(changing, STATUS, f"(?!sub).*{STATUS}")[:1]
+    status = best_named(changing, STATUS)[:1]
     if len(changing) < 2 or not status:
         return log if len(changing) < 2 else log.assign(**{ACTIVITY: fields})
     others = [field for field in changing if field not in status]

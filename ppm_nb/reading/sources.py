@@ -17,7 +17,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.csv as arrow_csv
 
 from ..core.errors import PPMError, option, warn
 from .columns import header_score, unique_names
@@ -31,6 +30,7 @@ __all__ = ['read_lines', 'read_text', 'from_frame', 'read_file']
 
 # %% ../../nbs/reading/sources.ipynb #adea0194
 _TOP = 200  # the rows that are searched
+_SAMPLE = 2**17 - 1  # the characters that are examined; `csv` takes no longer cell
 
 
 def _header_row(rows: Sequence[Sequence[str]], given: Sequence[str]) -> int:
@@ -49,11 +49,11 @@ def _is_blank(cells: pd.Series) -> pd.Series:
     return cells.fillna("").str.fullmatch(r"\s*([-=+]{3,}\s*)?")  # or a line drawn under a header
 
 
-def _under_header(header: Sequence[str], body: pd.DataFrame, first_row: int) -> pd.DataFrame:
-    """The body with its columns named and rows numbered, less blank rows, blank columns and a saved index."""
-    header = [*header, *[""] * (body.shape[1] - len(header))]
-    body = body.set_axis(unique_names(header), axis=1)
-    body.index = pd.RangeIndex(first_row, first_row + len(body))
+def _under_header(rows: pd.DataFrame, number: int) -> pd.DataFrame:
+    """The rows under the first, whose `number` is given, less blank rows, blank columns and a saved index."""
+    header = rows.iloc[0].fillna("").tolist()
+    body = rows.iloc[1:].set_axis(unique_names(header), axis=1)
+    body.index = pd.RangeIndex(number + 1, number + len(rows))
     if len(suspects := body[_is_blank(body.iloc[:, 0])]):
         body = body.drop(index=suspects.index[suspects.apply(_is_blank).all(axis=1)])
     unnamed = [name for name, cell in zip(body.columns, header, strict=True) if not cell.strip()]
@@ -112,7 +112,7 @@ def _check_quotes(table: pd.DataFrame, separator: str) -> None:
 # %% ../../nbs/reading/sources.ipynb #86fd12e0
 def _header_line(lines: Sequence[str], given: Sequence[str]) -> int:
     mark = max("\t;|,", key=lambda mark: sum(line.count(mark) > 1 for line in lines))
-    top = _header_row([next(csv.reader([line[: 2**16]], delimiter=mark)) for line in lines], given)
+    top = _header_row([next(csv.reader([line[:_SAMPLE]], delimiter=mark)) for line in lines], given)
     while top and lines[top - 1].count('"') % 2 and re.match(r'[^"]+"[,;\t|]', lines[top]):
         top -= 1  # the header began earlier, with a line break in one of its cells
     return top
@@ -136,58 +136,29 @@ def _dialect(lines: Sequence[str]) -> dict[str, Any]:
     }
 
 # %% ../../nbs/reading/sources.ipynb #be5995d1
-def _fitted(line: str, row: int, dialect: dict[str, Any], width: int) -> list[str | None]:
-    cells = next(csv.reader(io.StringIO(line, newline=""), **dialect), [])
-    if "".join(cells[width:]).strip():
-        raise PPMError(
-            f"Row {row} has more cells than the header. Quote values that hold {dialect['delimiter']!r}."
+_SPARE_CELLS = 3  # Beyond those that the first rows show.
+
+
+def _rows(text: str, dialect: dict[str, Any], widths: list[int], top: int) -> pd.DataFrame:
+    """The rows of a text that starts with its header, as wide as the first of the `widths`."""
+    check_width(max(widths))
+    layout = {"names": range(max(widths) + _SPARE_CELLS), "skip_blank_lines": False, **dialect}
+    advice = f"has more cells than the header. Quote values that hold {dialect['delimiter']!r}."
+    try:
+        rows = pd.read_csv(
+            io.BytesIO(text.encode()), dtype="str", keep_default_na=False, na_values=[""], **layout
         )
-    return [cell or None for cell in cells[:width] + [""] * (width - len(cells))]
+    except pd.errors.ParserError as error:
+        if found := re.search(r"(line|row) (\d+)", str(error)):
+            fault = advice if found[1] == "line" else "opens a quote that never closes. Remove it."
+            raise PPMError(f"Row {top + int(found[2]) + (found[1] == 'row')} {fault}") from error
+        raise PPMError(f"Its rows cannot be told apart ({error}). Export it again.") from error
+    spare = rows.iloc[:, widths[0] :].dropna(how="all")
+    if len(long := spare[~spare.apply(_is_blank).all(axis=1)]):
+        raise PPMError(f"Row {top + 1 + long.index[0]} {advice}")
+    return pd.DataFrame(rows.iloc[:, : widths[0]])
 
 
-def _body(text: str, dialect: dict[str, Any], width: int, first_row: int) -> pd.DataFrame:
-    """The rows under the header, as text."""
-    names, odd = [str(at) for at in range(width)], {}
-    end = dialect["delimiter"] * width  # a last row, too long, which an open quote would swallow
-
-    def set_aside(row: Any) -> str:
-        odd[row.number - 1] = row.text
-        return "skip"
-
-    # Arrow cannot skip the spaces after a separator, so all such rows are set aside, by a width that none has.
-    asked = (
-        [*names, *(f"+{at}" for at in range(3 * width))] if dialect["skipinitialspace"] else names
-    )
-    table = arrow_csv.read_csv(
-        pa.BufferReader((text + "\n" + end).encode()),
-        arrow_csv.ReadOptions(column_names=asked, use_threads=False, block_size=2**24),
-        arrow_csv.ParseOptions(
-            delimiter=dialect["delimiter"],
-            quote_char=dialect["quotechar"],
-            escape_char=dialect["escapechar"] or False,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(asked, pa.large_string()),
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
-    )
-    count = len(table) + len(odd)
-    if odd.pop(count - 1, None) != end:
-        raise PPMError(
-            f"Row {first_row + count - 1} opens a quote that never closes. Remove it, or export again."
-        )
-    body: pd.DataFrame = table.select(names).to_pandas()
-    if not odd:
-        return body
-    rest = [_fitted(line, first_row + at, dialect, width) for at, line in odd.items()]
-    body.index = pd.RangeIndex(count - 1).difference(list(odd))
-    return pd.concat([body, pd.DataFrame(rest, list(odd), names, "str")]).sort_index()
-
-# %% ../../nbs/reading/sources.ipynb #a6e61d35
 def read_text(data: bytes, given: Sequence[str], encoding: str | None = None) -> Sheet:
     """A CSV file in any dialect."""
     text, encoding = _decode(data, encoding)
@@ -197,26 +168,15 @@ def read_text(data: bytes, given: Sequence[str], encoding: str | None = None) ->
     top = _header_line(lines, given)
     dialect = _dialect(lines[top : top + 100])
     separator, quote = dialect["delimiter"], dialect["quotechar"]
-    try:
-        header = next(reader := csv.reader(lines[top:], **dialect))
-        check_width(len(header))
-        body = _body(
-            text[len("".join(lines[: top + reader.line_num])) :], dialect, len(header), top + 2
-        )
-    except (csv.Error, pa.ArrowInvalid) as error:
-        raise PPMError(
-            f"Its rows cannot be told apart ({error}). Look for a quote that never closes."
-        ) from error
-    table = _under_header(header, body, top + 2)
-    if quote in text and max(text.count("\n"), text.count("\r")) > top + len(body):
+    widths = [
+        len(row) for row in csv.reader(io.StringIO("".join(lines[top:])[:_SAMPLE], ""), **dialect)
+    ]
+    rows = _rows(text[len("".join(lines[:top])) :], dialect, widths, top)
+    table = _under_header(rows, top + 1)
+    if quote in text and max(text.count("\n"), text.count("\r")) > top + len(rows):
         _check_quotes(table, separator)
     last = text[max(text.rfind("\n"), text.rfind("\r")) + 1 :]
-    if (
-        last.strip()
-        and quote not in last
-        and last.count(separator) < len(header) - 1
-        and len(table)
-    ):
+    if last.strip() and quote not in last and last.count(separator) < widths[0] - 1 and len(table):
         warn(f"The file ends part way through row {table.index[-1]}. It may be cut off.")
     return Sheet(
         table,
@@ -225,10 +185,12 @@ def read_text(data: bytes, given: Sequence[str], encoding: str | None = None) ->
     )
 
 # %% ../../nbs/reading/sources.ipynb #c576d675
-def _cells(book: Any, name: str, merges: bool) -> list[list[Any]]:
+def _cells(book: Any, name: str, merges: bool) -> list[list[str]]:
     """A sheet's rows, with a cell that is merged downwards repeated in each of its rows."""
     sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    rows = [
+        [cell_text(cell) or "" for cell in row] for row in sheet.to_python(skip_empty_area=False)
+    ]
     for (top, column), (bottom, _) in sheet.merged_cell_ranges if merges else ():
         for row in rows[top + 1 : bottom + 1]:
             row[column : column + 1] = rows[top][column : column + 1]
@@ -246,12 +208,10 @@ def _read_workbook(data: bytes, given: Sequence[str]) -> Sheet:
         raise PPMError(
             f"It is damaged, protected or not a workbook ({error}). Save it again."
         ) from error
-    tops = {
-        name: [[cell_text(cell) or "" for cell in row] for row in rows[:_TOP]]
-        for name, rows in sheets.items()
-    }
     scores = {
-        name: max(header_score(row, given) for row in rows) for name, rows in tops.items() if rows
+        name: max(header_score(row, given) for row in rows[:_TOP])
+        for name, rows in sheets.items()
+        if rows
     }
     if not scores:
         raise PPMError("It is empty.")
@@ -269,11 +229,9 @@ def _read_workbook(data: bytes, given: Sequence[str]) -> Sheet:
         warn(
             f'Only sheet "{name}" was read, though "{others[0]}" also looks like a log. Put all events on one sheet.'
         )
-    top = _header_row(tops[name], given)
-    check_width(len(tops[name][top]))
-    cells = [[cell_text(cell) or None for cell in row] for row in sheets[name][top + 1 :]]
-    body = pd.DataFrame(cells, columns=range(len(tops[name][top])), dtype="str")
-    table = _under_header(tops[name][top], body, top + 2)
+    top = _header_row(sheets[name][:_TOP], given)
+    check_width(len(sheets[name][top]))
+    table = _under_header(pd.DataFrame(sheets[name][top:], dtype="str").replace("", None), top + 1)
     return Sheet(table, f'workbook, sheet "{name}"', origin=_day_zero(data))
 
 
@@ -327,7 +285,7 @@ def read_file(path: Path, given: Sequence[str], encoding: str | None = None) -> 
         raise PPMError(
             "It is a web page (HTML), not a log. Download the file itself, or save the table as CSV."
         )
-    if start.startswith((b"<?xml", b"<!")) or re.match(rb"<(\w+:)?log\b", start):
+    if start.startswith((b"<?xml", b"<!")) or re.match(rb"<(\w+:|workflow)?log\b", start):
         return read_xes(chain([head], pieces))
     if start.startswith((b"{", b"sqlite format")) and re.search(
         rb'"ocel:|"objectTypes"|"eventTypes"|_map_type', head

@@ -24,30 +24,14 @@ __all__ = ['Times', 'match_shape', 'AmbiguousDates', 'WallTimes', 'parse_times']
 
 # %% ../../nbs/reading/times.ipynb #859faa2e
 Times: TypeAlias = NDArray[np.datetime64]
-_MONTH_NAMES = """january januar jänner janvier enero januari gennaio janeiro
-february februar février fevrier febrero februari febbraio fevereiro
-march märz maerz mrz mars marzo maart mrt março marts
-april avril abril aprile
-may mai mayo mei maggio maio maj
-june juni juin junio giugno junho
-july juli juillet julio luglio julho
-august août aout agosto augustus augusti
-september septembre septiembre settembre setembro
-october oktober octobre octubre ottobre outubro
-november novembre noviembre novembro
-december dezember décembre diciembre dicembre dezembro desember"""
-_MONTHS = {
-    name[:length]: month
-    for month, line in enumerate(_MONTH_NAMES.splitlines(), 1)
-    for name in line.split()
-    for length in range(3, len(name) + 1)
-    if name[:length] != "jui"  # juin or juillet
-}
+# How each month's names begin, from January to December.
+_MONTHS = """j[aä]n|ene|gen f[eé][bv] m[aä]e?r|mrz|maa|mrt a[pbv]r m[ae]i|ma[ygj] jun|juin|giu
+jul|juil|lug a[ug][go]|ao[uû] se[pt] o[ckut]t nov d[eéi][csz]""".split()  # noqa: SIM905
 _ZONE_LIST = """z+0 utc+0 gmt+0 wet+0 west+1 bst+1 cet+1 cest+2 mez+1 mesz+2 eet+2 eest+3 jst+9
 est-5 edt-4 mst-7 mdt-6 pst-8 pdt-7 aest+10 aedt+11 nzst+12 nzdt+13"""
 _ZONES = dict(re.findall(r"([a-z]+)(\S+)", _ZONE_LIST))
 
-_MONTH = f"(?:{'|'.join(sorted(_MONTHS, key=len, reverse=True))})"
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[^\W\d_]*"
 _GAP = r"(?:st|nd|rd|th|er)?(?:[-/., ]+| de )"
 _DATE = (
     r"(?P<date>0000[-/. 年] ?00?[-/. 月] ?00?|0{8}|00?[-/. ] ?00?[-/. ] ?(?:0000|00)"
@@ -129,7 +113,8 @@ def _in_numbers(date: str) -> str:
     numbers = [date[:4], date[4:6], date[6:]] if date.isdigit() else re.findall(r"\d+", date)
     if name := re.search(_MONTH, date.lower()):
         year, day = numbers if len(numbers[0]) == 4 else numbers[::-1]
-        return f"{year}-{_MONTHS[name[0]]}-{day}"
+        month = [bool(re.match(start, name[0])) for start in _MONTHS].index(True) + 1
+        return f"{year}-{month}-{day}"
     return "-".join(numbers) if date and len(numbers[0]) == 4 else "/".join(numbers)
 
 
