@@ -76,7 +76,7 @@ class EndRule:
         after_end = moves.among(self.after_end) | (is_new & steps_after_end(moves, ends))
         found = is_new & ends_left_out(moves, ends, after_end)
         if found.any():
-            after_end |= is_new & steps_after_end(moves, ends | found)
+            after_end = np.where(is_new, steps_after_end(moves, ends | found), after_end)
         return replace(
             self,
             ends=_joined(self.ends, moves.named(found)),

@@ -13,20 +13,22 @@ import numpy as np
 from ..core.errors import PPMError, option
 from .end_rule import EndRule, quoted
 from .endings import Endings, can_tell, fit_silence
-from .moves import MOSTLY, NEARLY_ALWAYS, SEVERAL, Mask, Moves, steps_after_end
+from .moves import MOSTLY, NEARLY_ALWAYS, SEVERAL, USUALLY, Mask, Moves, steps_after_end
 from .names import END_MEANINGS, OPEN_MEANINGS, Meaning
-from .status_columns import by_status, closing_column, running_statuses
+from .status_columns import closing_column, running_statuses, status_moves
 
 # %% auto #0
 __all__ = ['infer_rule']
 
 # %% ../../nbs/logs/evidence.ipynb #4a91e4c6
-_STAYS_FOR_GOOD = 0.1  # If this share never go on from Resolved, the closing is a formality.
+_STAYS_FOR_GOOD = 0.05  # If this share never go on from Resolved, the closing is a formality.
+_STAYS_IF_VOUCHED = 0.01  # The same, where a closing column calls resolved cases finished.
 _LEADS_ON = 0.05  # The share of visits that must go on to an end for that to be the usual route.
 _COLUMN_AGREES = 0.98  # A closing column vouches for an activity if it calls this share finished.
 _REAL_END = 0.05  # The share of cases that a log's ends must hold for it to be a tracker.
 _STALLS = 0.03  # The share of an activity's visits that must fall silent for cases to stall there.
 _FEW_STALLED = 0.01  # Below this share of cases, it matters little how silent ones are counted.
+_ALL_BUT_A_FEW = 0.98  # With no names to go by, only so plain a pattern is worth a question.
 _FOREGONE = 0.15  # A case with less chance than this of moving on, at once, was never going to.
 
 
@@ -37,13 +39,12 @@ class _Evidence:
         self.moves = moves
         self.p_moves = fit_silence(moves, by_history=False).p_moves(moves)
         self.stopped = moves.count(moves.rests_at, 1 - self.p_moves)
-        self.column, self.column_verdict = closing_column(moves, self.p_moves, goes_on) or (
-            None,
-            np.zeros(len(moves.last), bool),
-        )
-        called_finished = moves.count(moves.rests_at[self.column_verdict])
-        vouched_for = (called_finished > 0) & (called_finished >= _COLUMN_AGREES * moves.resting)
-        self.hinted = moves.meaning(*END_MEANINGS) | vouched_for
+        self.column = closing_column(moves, self.p_moves, goes_on)
+        self.vouched_for = np.zeros(len(moves.names), bool)
+        if self.column is not None:
+            finished = moves.count(moves.rests_at[self.column.finished])
+            self.vouched_for = (finished > 0) & (finished >= _COLUMN_AGREES * moves.resting)
+        self.hinted = moves.meaning(*END_MEANINGS) | self.vouched_for
 
     @cached_property
     def silence(self) -> Endings:
@@ -54,18 +55,19 @@ class _Evidence:
     def ends(self) -> Mask:
         """The activities that end a case."""
         moves = self.moves
-        is_final = self.hinted & (moves.resting_share >= MOSTLY)
+        is_follow_up = moves.meaning(Meaning.FOLLOW_UP)
+        settled_share = (moves.resting + moves.moves_to(is_follow_up)) / moves.visits
+        is_final = self.hinted & (settled_share >= MOSTLY)
         if self.column is None:
             has_stopped = (self.stopped >= 0.5 * moves.resting) | self.nothing_is_under_way
-            rests = moves.resting_share >= NEARLY_ALWAYS
-            is_final |= rests & has_stopped & ~moves.meaning(*OPEN_MEANINGS)
-        half_the_moves = 0.5 * (moves.visits - moves.resting)
-        is_follow_up = moves.meaning(Meaning.FOLLOW_UP)
-        onward = moves.moves_to(is_final | is_follow_up | moves.meaning(Meaning.CLOSED))
-        leads_on = self.hinted & (onward > np.maximum(half_the_moves, _LEADS_ON * moves.visits))
-        stays = self.stopped >= _STAYS_FOR_GOOD * moves.visits
-        only_follow_up = moves.moves_to(is_follow_up) > half_the_moves
-        return np.where(leads_on, stays | only_follow_up, is_final)
+            may_be_end = ~moves.meaning(*OPEN_MEANINGS) & ~moves.is_first_step
+            is_final |= (settled_share >= USUALLY) & has_stopped & may_be_end
+        finals = is_final | is_follow_up | moves.meaning(Meaning.CLOSED)
+        often_leads_on = moves.moves_to(finals) > _LEADS_ON * moves.visits
+        leads_on = self.hinted & moves.mostly_leads_to(finals) & often_leads_on
+        enough = np.where(self.vouched_for, _STAYS_IF_VOUCHED, _STAYS_FOR_GOOD) * moves.visits
+        stays = self.stopped >= np.maximum(enough, SEVERAL)
+        return np.where(leads_on, stays | moves.mostly_leads_to(is_follow_up), is_final)
 
     @cached_property
     def nothing_is_under_way(self) -> bool:
@@ -101,16 +103,21 @@ def _is_tracker(evidence: _Evidence, ends: Mask, steps: Mask) -> bool | None:
         return False
     is_status = steps & moves.meaning(*OPEN_MEANINGS)
     half_the_visits = 0.5 * moves.visits[steps].sum()
-    if evidence.nothing_is_under_way or moves.visits[is_status].sum() > half_the_visits:
+    several_or_all = is_status.sum() > 1 or is_status.sum() == steps.sum()
+    are_statuses = several_or_all and moves.visits[is_status].sum() > half_the_visits
+    if evidence.nothing_is_under_way or are_statuses:
         return True
     stalled = evidence.stopped[steps].sum()
     few_stalled = stalled < max(3, _FEW_STALLED * n_cases)
     stalls = steps & (evidence.stopped >= _STALLS * moves.visits)
-    stalls_anywhere = moves.visits[stalls].sum() > half_the_visits
     if moves.visits[ends & moves.meaning(Meaning.CLOSED)].sum() >= _REAL_END * n_cases:
-        at_statuses = evidence.stopped[is_status].sum() > 0.5 * stalled
-        return True if few_stalled or at_statuses or stalls_anywhere else None
-    return None if stalls_anywhere and not few_stalled else False
+        at_statuses = evidence.stopped[is_status | (steps & moves.is_first_step)].sum()
+        is_spread = moves.visits[stalls].sum() > half_the_visits
+        return True if few_stalled or is_spread or at_statuses > 0.5 * stalled else None
+    at_every_step = moves.visits[stalls].sum() > _ALL_BUT_A_FEW * moves.visits[steps].sum()
+    at_first_step = evidence.stopped[steps & moves.is_first_step].sum()
+    only_at_first = at_first_step > _ALL_BUT_A_FEW * evidence.stopped[~ends].sum()
+    return None if (at_every_step or only_at_first) and not few_stalled else False
 
 # %% ../../nbs/logs/evidence.ipynb #a16242ea
 def _tracker_rule(evidence: _Evidence) -> EndRule | None:
@@ -133,10 +140,10 @@ def _tracker_rule(evidence: _Evidence) -> EndRule | None:
         return None
     rule = EndRule(ends=moves.named(ends), after_end=moves.named(after_end))
     if evidence.column is not None:
-        is_last_wait = evidence.hinted & (moves.moves_to(ends) > 0.5 * moves.visits)
+        is_last_wait = evidence.hinted & moves.mostly_leads_to(ends)
         is_open = ~moves.marks(ends, after_end)[moves.last] & ~is_last_wait[moves.rests_at]
-        adds_cases = np.sum(evidence.column_verdict & is_open) >= SEVERAL
-        return replace(rule, closing_column=evidence.column if adds_cases else None)
+        adds_cases = np.sum(evidence.column.finished & is_open) >= SEVERAL
+        return replace(rule, closing_column=evidence.column.name if adds_cases else None)
     if undecided.any():
         return replace(rule, silence=evidence.silence, undecided=moves.named(undecided))
     return rule
@@ -174,9 +181,9 @@ def _too_short_question(moves: Moves) -> PPMError:
 
 # %% ../../nbs/logs/evidence.ipynb #40c3f293
 def _rule_by_status(moves: Moves, goes_on: Mask) -> EndRule | None:
-    """A tracker's rule that goes by a status column, if one says more than the activity."""
+    """A tracker's rule that comes from a status column, if there is one."""
     for column in running_statuses(moves):
-        statuses = Moves(by_status(moves.log, column), moves.as_of)
+        statuses = status_moves(moves, column)
         if not (statuses.meaning(Meaning.CLOSED) & (statuses.resting_share >= MOSTLY)).any():
             continue
         try:
@@ -187,8 +194,9 @@ def _rule_by_status(moves: Moves, goes_on: Mask) -> EndRule | None:
             continue
         marks = statuses.marks(statuses.among(rule.ends), statuses.among(rule.after_end))
         marked_activities = moves.count(moves.activity[marks]) > 0
-        if not np.array_equal(marked_activities[moves.activity], marks):
-            return replace(rule, status_column=column)
+        if rule.silence is None and np.array_equal(marked_activities[moves.activity], marks):
+            return replace(rule, ends=moves.named(marked_activities), after_end=())
+        return replace(rule, status_column=column)
     return None
 
 

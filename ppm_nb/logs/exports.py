@@ -46,8 +46,8 @@ def thins_out(
     if usual < _USUAL_TO_TELL or counts[-1] >= _THIN * usual:
         return None
     return (
-        f"The log thins out: it has {counts[-1]:,} events in the {stretch:.3g} days up to "
-        f"{as_of:%Y-%m-%d}, against a usual {usual:,.0f}. If it is incomplete there, cases look "
+        f"The log thins out: its events in the {stretch:.3g} days up to {as_of:%Y-%m-%d} number "
+        f"{counts[-1]:,}, against a usual {usual:,.0f}. If it is incomplete there, cases look "
         f"more idle than they are: pass an earlier {option('as_of')}."
     )
 

@@ -21,7 +21,7 @@ from .endings import mark_last
 from .evidence import infer_rule
 from .moves import NEARLY_ALWAYS, Mask, Moves
 from .names import END_MEANINGS, OPEN_MEANINGS, plain_words
-from .status_columns import by_status
+from .status_columns import status_moves
 from ..reading.read import LogSource, as_log
 from ..reading.table import ACTIVITY, CASE, ENDS, TIME, Moment, case_bounds, cut_log
 
@@ -171,8 +171,7 @@ def _goes_on(whole: pd.DataFrame, as_of: pd.Timestamp) -> Mask:
 def _infer(log: pd.DataFrame, as_of: pd.Timestamp, goes_on: Mask) -> CaseStatus:
     moves = Moves(log, as_of)
     rule = infer_rule(moves, goes_on)
-    if rule.status_column is not None:
-        moves = Moves(by_status(log, rule.status_column), as_of)
+    moves = status_moves(moves, rule.status_column)
     marks, p_open = rule.decide(moves, goes_on)
     commonest = log[ACTIVITY].iloc[moves.last[p_open < 0.5]].value_counts().index
     end_activities = rule.ends if rule.ends and not rule.status_column else tuple(commonest)
@@ -210,7 +209,7 @@ def case_status(
     if rule is None:
         return _infer(known, moment, goes_on)
     _check_columns(rule, known)
-    moves = Moves(by_status(known, rule.status_column), moment)
+    moves = status_moves(Moves(known, moment), rule.status_column)
     if is_saved:
         _check_not_renamed(rule, moves)
     rule = _extend(rule, moves)

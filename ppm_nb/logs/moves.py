@@ -16,7 +16,7 @@ from .names import END_MEANINGS, OPEN_MEANINGS, Meaning, plain_words, status_mea
 from ..reading.table import ACTIVITY, CASE, TIME, case_bounds, event_days, moment_days
 
 # %% auto #0
-__all__ = ['Mask', 'MOSTLY', 'NEARLY_ALWAYS', 'SEVERAL', 'Moves', 'steps_after_end', 'ends_left_out']
+__all__ = ['Mask', 'MOSTLY', 'USUALLY', 'NEARLY_ALWAYS', 'SEVERAL', 'Moves', 'steps_after_end', 'ends_left_out']
 
 # %% ../../nbs/logs/moves.ipynb #fb8ba371
 Mask: TypeAlias = NDArray[np.bool_]
@@ -44,6 +44,7 @@ class Moves:
         self.resting = self.count(self.rests_at)
         self.visits = self.resting + self.count(self.source)
         self.resting_share = self.resting / self.visits
+        self.is_first_step = self.count(self.activity[self.bounds[:-1]]) > 0.5 * len(self.last)
 
     def count(self, activities: NDArray[np.intp], weights: _Floats | None = None) -> _Floats:
         """How often each activity occurs among these."""
@@ -66,6 +67,10 @@ class Moves:
         """For each activity, the number of moves from it to one of these."""
         return self.count(self.source[targets[self.target]])
 
+    def mostly_leads_to(self, targets: Mask) -> Mask:
+        """For each activity, whether most moves from it are to one of these."""
+        return self.moves_to(targets) > 0.5 * (self.visits - self.resting)
+
     def latest_row(self, rows: Mask) -> NDArray[np.int64]:
         """For each event, the latest of these rows in its case so far, or -1."""
         latest = np.maximum.accumulate(np.where(rows, np.arange(len(rows)), -1))
@@ -81,27 +86,34 @@ _RETURN_SHARE = 0.3  # Most reopened cases end again, but some are still under w
 _ENOUGH_AFTER_END = 5  # A step of the normal work needs this many to count as harmless.
 
 
+def _is_harmless(moves: Moves, follows_end: Mask, ends_again: Mask) -> Mask:
+    """For each activity, whether cases stay finished after these events of it."""
+    after = moves.count(moves.activity[follows_end])
+    returns = moves.count(moves.activity[follows_end & ends_again])
+    is_usual_work = after < 0.5 * moves.count(moves.activity)
+    may_be_work = is_usual_work & (moves.meaning(Meaning.WORKING) | (after < _ENOUGH_AFTER_END))
+    returns += is_usual_work * np.sqrt(after) / 2  # One standard error, for the benefit of doubt.
+    reopens = may_be_work | moves.meaning(Meaning.REOPENED) | (returns >= _RETURN_SHARE * after)
+    return np.asarray(~reopens)
+
+
 def steps_after_end(moves: Moves, ends: Mask) -> Mask:
     """For each activity, whether it follows an end without reopening the case."""
     is_end = ends[moves.activity]
-    follows_end = (moves.latest_row(is_end) >= 0) & ~is_end
     end_rows = np.flatnonzero(is_end)
     case_and_end = moves.case[end_rows] * len(moves.names) + moves.activity[end_rows]
     repeats = end_rows[pd.Index(case_and_end).duplicated()]
     last_repeat = np.full(len(moves.last), -1)
     np.maximum.at(last_repeat, moves.case[repeats], repeats)
     ends_again = np.arange(len(is_end)) < last_repeat[moves.case]
-
-    after = moves.count(moves.activity[follows_end])
-    returns = moves.count(moves.activity[follows_end & ends_again])
-    is_usual_work = after < 0.5 * moves.count(moves.activity)
-    may_be_work = is_usual_work & (moves.meaning(Meaning.WORKING) | (after < _ENOUGH_AFTER_END))
-    reopens = may_be_work | moves.meaning(Meaning.REOPENED) | (returns >= _RETURN_SHARE * after)
-    return np.asarray(~reopens)
+    harmless = _is_harmless(moves, (moves.latest_row(is_end) >= 0) & ~is_end, ends_again)
+    # The last steps of a reopened case look harmless too, so look again without those cases.
+    return _is_harmless(moves, moves.marks(ends, harmless) & ~is_end, ends_again)
 
 # %% ../../nbs/logs/moves.ipynb #e269beec
 MOSTLY = 0.5  # The resting share that bears out a name; the other cases may have been reopened.
-NEARLY_ALWAYS = 0.9  # The resting share that makes an end without a name.
+USUALLY = 0.75  # The resting share that makes an end without a name.
+NEARLY_ALWAYS = 0.9  # The resting share of an activity that is plainly final.
 SEVERAL = 3  # One or two forgotten cases do not make an end.
 _LONG_CASE = 0.9  # The quantile of finished cases' durations that counts as long.
 
@@ -133,12 +145,11 @@ def ends_left_out(moves: Moves, ends: Mask, after_end: Mask) -> Mask:
 
     spellings = {plain_words(name) for name in moves.names[ends]}
     is_respelt = np.array([plain_words(name) in spellings for name in work.names])
-    leads_to_end = work.moves_to(known) > 0.5 * (work.visits - work.resting)
-    by_name = is_respelt | (work.meaning(*END_MEANINGS) & ~leads_to_end)
+    by_name = is_respelt | (work.meaning(*END_MEANINGS) & ~work.mostly_leads_to(known))
     is_silent = work.count(work.rests_at[~finished & (work.idle > long_case)]) >= SEVERAL
     by_conduct = (is_silent | _replaces_an_end(work, known)) & ~work.meaning(*OPEN_MEANINGS)
 
     is_end = by_name & (work.resting_share >= MOSTLY)
-    is_end |= by_conduct & (work.resting_share >= NEARLY_ALWAYS)
+    is_end |= by_conduct & (work.resting_share >= USUALLY) & ~work.is_first_step
     is_end &= work.count(work.rests_at[~finished]) > 0
     return moves.among(work.names[is_end & ~known])

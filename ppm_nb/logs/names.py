@@ -28,23 +28,25 @@ def plain_words(name: object) -> str:
 
 
 def _any_of(words: str) -> re.Pattern[str]:
-    """A pattern for any of these whole words. `*` is any ending, and `-` is a space."""
+    """A pattern for any of these whole words. `*` is any letters, and `-` is a space."""
     choices = "|".join(words.split()).replace("*", r"\w*").replace("-", " ")
     return re.compile(rf"\b(?:{choices})\b")
 
 # %% ../../nbs/logs/names.ipynb #ee0eef0f
 _CLOSED = _any_of("""
     close closed closure done resolve resolved resolution resolutiondate solve solved fixed
-    complete completed finish finished end ended fulfilled merged
+    complete completed finish finished end ended fulfilled merged shipped delivered deployed
     geschlossen abgeschlossen schliessen erledigt gelost geloest fertig beendet
     gesloten afgesloten sluiten opgelost afgehandeld afgerond gereed voltooid
     ferme fermee clos cloture* resolu resolue termine terminee
     cerrad* resuelt* finalizad* terminad* completad* fechad* resolvid* concluid* encerrad*
     chius* risolt* completat* lukket stangd avslut* afslut* ferdig
+    zamkniet* rozwiazan* zakonczon* uzavren* vyresen* suljettu ratkaistu valmis
+    закрыт* решен* выполнен* завершен* 已关闭 关闭 已解决 已完成 完成 完了 解決済み
 """)
 _DROPPED = _any_of("""
     cancel* reject rejected decline declined denied withdraw withdrawn abandon* abort* discard*
-    duplicate invalid obsolete expired void voided delete deleted removed dismissed spam
+    duplicate invalid obsolete expired void voided delete deleted removed dismissed spam dropped
     wont wontfix cannot-reproduce not-a-bug not-planned
     storn* abgebrochen abgelehnt verworfen geannuleerd afgewezen ingetrokken vervallen
     annul* rejet* refuse refusee anulad* rechazad* rejeitad* rifiutat* avbrut* avvist
@@ -55,7 +57,7 @@ _WAITING = _any_of("""
 """)
 _WORKING = _any_of("""
     open opened new created to-do todo backlog icebox triage* queue* assigned active accepted
-    progress doing working started review reviewing testing qa development investigat* analysis
+    progress doing work working started review reviewing testing qa development investigat* analysis
     blocked paused parked suspended deferred postponed stalled needs patch-available
     offen neu bearbeitung arbeit zugewiesen prufung nieuw behandeling toegewezen
     ouvert* nouveau cours a-faire abiert* nuevo curso progreso abert* novo andamento
@@ -116,7 +118,7 @@ _CLOSING = _any_of("""
     afgehandeld cloture* cierre cerrado resolucion
 """)
 _STILL_OPEN = _any_of("open active unresolved offen aktiv actief")
-_STATUS = _any_of(r"\w*status* \w*state stage phase zustand statut etat estado stato")
+_STATUS = _any_of("*status* *state stage phase zustand statut etat estado stato")
 
 
 def names_a_plan(column: str) -> bool:

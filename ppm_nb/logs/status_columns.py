@@ -5,6 +5,8 @@
 # %% ../../nbs/logs/status_columns.ipynb #67cd8185
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -25,7 +27,7 @@ from ppm_nb.logs.names import (
 from ..reading.table import ACTIVITY, LIFECYCLE, TIME, attribute_columns, in_days
 
 # %% auto #0
-__all__ = ['running_statuses', 'by_status', 'says_finished', 'column_marks', 'closing_column']
+__all__ = ['running_statuses', 'status_moves', 'says_finished', 'column_marks', 'ClosingColumn', 'closing_column']
 
 # %% ../../nbs/logs/status_columns.ipynb #e7590e77
 _MOST_STATUSES = 60  # A column with more values than this holds something else.
@@ -60,11 +62,19 @@ def running_statuses(moves: Moves) -> list[str]:
     return [name for name in found if not _is_constant_in_cases(moves.log[name], moves)]
 
 
-def by_status(log: pd.DataFrame, column: str | None) -> pd.DataFrame:
-    """The log with a status column in place of the activity, wherever it has a value."""
+def status_moves(moves: Moves, column: str | None) -> Moves:
+    """The moves between a column's statuses. Where it is blank, the activity stands in."""
     if column is None:
-        return log
-    return log.assign(**{ACTIVITY: log[column].astype("str").fillna(log[ACTIVITY])})
+        return moves
+    log = moves.log
+    statuses = Moves(
+        log.assign(**{ACTIVITY: log[column].astype("str").fillna(log[ACTIVITY])}), moves.as_of
+    )
+    # "In call" says nothing by itself, but it does as a sub-status of "Completed".
+    at_end = statuses.count(statuses.activity, moves.meaning(*END_MEANINGS)[moves.activity] * 1.0)
+    always_at_end = at_end == statuses.count(statuses.activity)
+    statuses.meanings[always_at_end & statuses.meaning(Meaning.UNKNOWN)] = Meaning.DROPPED
+    return statuses
 
 # %% ../../nbs/logs/status_columns.ipynb #1e82281a
 _FLAGS = {"true": True, "yes": True, "y": True, "1": True, "1 0": True}
@@ -100,13 +110,22 @@ def says_finished(
     return is_end if is_status and np.mean(is_end | is_open) >= _KNOWN_STATUSES else None
 
 
+def _typed(column: pd.Series) -> pd.Series:
+    """A column, with closing dates that are still text as dates."""
+    if not (is_string_dtype(column) and names_the_closing(str(column.name))):
+        return column
+    if not column.dropna().head(_MOST_STATUSES).str.match(r"\d{4}-\d\d-\d\d").any():
+        return column
+    return pd.to_datetime(column, format="ISO8601", errors="coerce", utc=True)
+
+# %% ../../nbs/logs/status_columns.ipynb #adaada48
 def column_marks(
     moves: Moves,
     name: str,  # A column that `says_finished` can read
     goes_on: Mask,  # For each case, whether the export has events of it after the moment
 ) -> Mask | None:
     """For each event, whether a column about the whole case shows the case to be over by then."""
-    column = moves.log[name]
+    column = _typed(moves.log[name])
     finished = says_finished(column.iloc[moves.last], moves.as_of)
     if finished is None:
         return None
@@ -131,38 +150,58 @@ _ON_THE_DAY = 0.9  # The share of closing dates that must fall within a day of t
 def _is_borne_out(
     column: pd.Series, finished: Mask, moves: Moves, p_moves: NDArray[np.float64]
 ) -> bool:
-    if is_datetime64_any_dtype(column):
+    if is_datetime64_any_dtype(column) and not finished.all():
         gap = (in_days(column.iloc[moves.last]) - moves.day[moves.last])[finished]
         if np.mean(np.abs(gap) <= 1) >= _ON_THE_DAY:
             return True
     is_under_way = (p_moves >= 0.5) & ~moves.meaning(*END_MEANINGS)[moves.rests_at]
     return bool(np.sum(is_under_way & ~finished) >= _BORNE_OUT * p_moves[is_under_way].sum() - 1)
 
+# %% ../../nbs/logs/status_columns.ipynb #eb065832
+class ClosingColumn(NamedTuple):
+    """A column about the whole case, and the cases that it calls finished."""
+
+    name: str
+    finished: Mask
+
+
+def _knows_later_closings(column: pd.Series, moves: Moves, goes_on: Mask) -> bool:
+    """Whether a closing date shows that the log was cut after its export."""
+    if not is_datetime64_any_dtype(column):
+        return False
+    days_later = in_days(column.iloc[moves.last]) - in_days(pd.Series([moves.as_of]))
+    return bool(np.sum((days_later > 1) & ~goes_on) > _FEW_CASES * len(goes_on))
+
 
 def closing_column(
     moves: Moves,
     p_moves: NDArray[np.float64],  # Each case's chance of another event, going by its silence
     goes_on: Mask,  # For each case, whether the export has events of it after the moment
-) -> tuple[str, Mask] | None:
-    """The believable column that calls the most cases finished, and those cases."""
-    verdicts = {}
+) -> ClosingColumn | None:
+    """The believable column that calls the most cases finished."""
+    believed = []
+    was_cut = False
     for name in attribute_columns(moves.log):
-        column = moves.log[name]
         if name == LIFECYCLE or (marks := column_marks(moves, name, goes_on)) is None:
             continue
+        column = _typed(moves.log[name])
         finished = marks[moves.last]
-        is_text_of_row = _is_text(column) and not _is_constant_in_cases(column, moves)
-        is_about_case = not is_text_of_row and _covers_the_case(column, finished, moves)
-        if finished.any() and is_about_case and _is_borne_out(column, finished, moves, p_moves):
-            verdicts[name] = finished
-    return max(verdicts.items(), key=lambda verdict: verdict[1].sum(), default=None)
+        was_cut |= _knows_later_closings(column, moves, goes_on)
+        is_about_case = finished.any() and _is_about_the_case(column, finished, moves)
+        if is_about_case and _is_borne_out(column, finished, moves, p_moves):
+            believed.append(ClosingColumn(name, finished))
+    if was_cut:  # Only a date still holds at an earlier moment.
+        believed = [one for one in believed if is_datetime64_any_dtype(_typed(moves.log[one.name]))]
+    return max(believed, key=lambda one: one.finished.sum(), default=None)
 
-
-def _covers_the_case(column: pd.Series, finished: Mask, moves: Moves) -> bool:
+# %% ../../nbs/logs/status_columns.ipynb #f86c76d5
+def _is_about_the_case(column: pd.Series, finished: Mask, moves: Moves) -> bool:
     """Whether a column is about whole cases, and not about single steps such as each one's end."""
-    if not is_datetime64_any_dtype(column):
-        has_value = column.notna().to_numpy()
-        return bool(has_value[moves.last].sum() >= 0.9 * has_value[moves.bounds[:-1]].sum())
-    first = in_days(column.iloc[moves.bounds[:-1]])
-    differs = np.abs(first - in_days(column.iloc[moves.last])) > 0
-    return bool(differs.sum() <= _FEW_CASES * finished.sum())
+    first = column.iloc[moves.bounds[:-1]]
+    last = column.iloc[moves.last]
+    if is_datetime64_any_dtype(column):
+        differs = np.abs(in_days(first) - in_days(last)) > 0
+        return bool(differs.sum() <= _FEW_CASES * finished.sum())
+    if _is_text(column) and not _is_constant_in_cases(column, moves):
+        return not names_a_status(str(column.name)) and names_the_closing(str(column.name))
+    return bool(last.count() >= (1 - _FEW_CASES) * first.count())
