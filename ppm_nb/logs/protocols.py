@@ -21,6 +21,12 @@ from ..reading.table import ACTIVITY, CASE, ENDS, TIME
 __all__ = ['PROTOCOLS', 'Split', 'Protocol', 'protocol_named', 'protocol_split']
 
 # %% ../../nbs/logs/protocols.ipynb #e5bbabdd
+_TOO_SHORT = (
+    "The log is too short for how long its cases take: this protocol leaves nothing to train on, "
+    "or nothing to score. Use a longer log."
+)
+
+
 class Split(NamedTuple):
     """Marked training and test logs, and which rows of the test log are scored."""
 
@@ -31,12 +37,15 @@ class Split(NamedTuple):
 
 def _marked(log: pd.DataFrame) -> pd.DataFrame:
     is_last = ~log[CASE].duplicated(keep="last")
-    return log.assign(**{ENDS: is_last}).reset_index(drop=True)
+    return log.assign(**{ENDS: is_last | log.get(ENDS, False)}).reset_index(drop=True)
 
 
 def _split(train: pd.DataFrame, test: pd.DataFrame, is_scored: pd.Series | bool = True) -> Split:
-    scored = test[CASE].duplicated(keep="last") & is_scored
-    return Split(_marked(train), _marked(test), scored.to_numpy())
+    train, test = _marked(train), _marked(test)
+    scored = ~test[ENDS].to_numpy(bool) & np.asarray(is_scored)
+    if train.empty or not scored.any():
+        raise PPMError(_TOO_SHORT)
+    return Split(train, test, scored)
 
 # %% ../../nbs/logs/protocols.ipynb #59facf4a
 _RIESS_SPAN_SHARE = 0.6
@@ -86,6 +95,8 @@ def _split_weytjens(log: pd.DataFrame, name: str) -> Split:
     cases = cases[days <= cap]
     latest_start = cases.end.max() - pd.Timedelta(days=cap)
     cases = cases[cases.start <= latest_start]
+    if cases.empty:
+        raise PPMError(_TOO_SHORT)
     separation = cases.start.sort_values().iloc[int(_TRAINING_SHARE * len(cases))]
     train = log[log[CASE].isin(cases.index[cases.end < separation])]
     test = log[log[CASE].isin(cases.index[cases.end >= separation])]

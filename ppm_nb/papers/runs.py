@@ -26,7 +26,7 @@ from ..core.parallel import run_all
 from ..neural.settings import Settings
 from ..neural.training import best_device
 from ..remaining.benchmark import Benchmark
-from ..remaining.evaluation import MEASURES, Scores
+from ..remaining.evaluation import BASELINES, MEASURES, Scores
 from ..remaining.losses import LossFunction
 from ..remaining.model import RemainingTimeLSTM
 
@@ -55,7 +55,7 @@ def _data_identity(benchmark: Benchmark) -> str:
 # %% ../../nbs/papers/runs.ipynb #dcf1631b
 PREFIXES_KEPT = 10  # As in the paper's figures
 # How the names of a baseline's columns begin
-BASELINE_COLUMNS = {"median": "median_", "median by last activity": "by_activity_"}
+BASELINE_COLUMNS = dict(zip(BASELINES, ["median_", "by_activity_"], strict=True))
 
 
 def measures(scores: Scores) -> dict[str, float]:

@@ -15,15 +15,16 @@ from numpy.typing import NDArray
 
 from ..core.errors import PPMError
 from ..logs.finished import case_status
-from ..reading.read import LogSource, as_log
+from ..reading.read import LogSource, as_log, callers_ids
 from ..reading.table import ACTIVITY, CASE, case_bounds
 from .targets import fit_medians, scored_prefixes
 
 # %% auto #0
-__all__ = ['MEASURES', 'Scores', 'Predictor', 'evaluate']
+__all__ = ['MEASURES', 'BASELINES', 'Scores', 'Predictor', 'evaluate']
 
 # %% ../../nbs/remaining/evaluation.ipynb #aad3e84f
 MEASURES = ["mae", "mae_per_prefix", "earliness", "consistency"]
+BASELINES = ["median", "median by last activity"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -124,7 +125,7 @@ def evaluate(
         )
     bounds = case_bounds(log)
     columns = {
-        "case": events[CASE].array,
+        "case": callers_ids(events[CASE], test, log),
         "prefix": prefixes.index - bounds[prefixes.case] + 1,
         "remaining": prefixes.remaining.array,
         "number": prefixes.case.array,
@@ -138,6 +139,6 @@ def evaluate(
         medians = fit_medians(known, scored_prefixes(known))
     if medians is None:
         return score(values)
-    guesses = {"median": medians.median, "median by last activity": medians.lookup(events)}
-    baselines = {name: score(guess) for name, guess in guesses.items()}
+    guesses = medians.median, medians.lookup(events)
+    baselines = dict(zip(BASELINES, map(score, guesses), strict=True))
     return replace(score(values), baselines=baselines)
