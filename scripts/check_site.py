@@ -69,6 +69,9 @@ def search_faults(tab: Page, site: str) -> Iterator[str]:
     tab.set_viewport_size(LAPTOP)
     pages = yaml.safe_load((NBS / "search_words.yml").read_text(encoding="utf-8"))
     for expected, words in pages.items():
+        if not (SITE / expected).exists():
+            yield f"search_words.yml names {expected}, which is not a page"
+            continue
         for word in words:
             tab.goto(f"{site}/limits.html")
             tab.click("#quarto-search button")

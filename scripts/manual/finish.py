@@ -49,11 +49,10 @@ def finish_page(path: Path) -> None:
 def add_search_words(index: Path, words: dict[str, list[str]]) -> None:
     """Give each search word an entry of its own, which outranks a mention in passing."""
     entries = json.loads(index.read_text(encoding="utf-8"))
-    by_address = {entry["href"]: entry for entry in entries}
+    by_address = {entry["href"].partition("#")[0]: entry for entry in entries}
     extra = [
-        entry | {"objectID": f"{address} {word}", "section": word, "text": word}
-        for address in words
-        if (entry := by_address.get(address))
-        for word in words[address]
+        entry | {"objectID": f"{address} {word}", "href": address, "section": word, "text": word}
+        for address, entry in by_address.items()
+        for word in words.get(address, [])
     ]
     index.write_text(json.dumps(extra + entries), encoding="utf-8")
