@@ -95,7 +95,7 @@ def test_the_table_is_coherent(log, fitted):
     np.testing.assert_allclose(
         (table.expected_end - pd.Timestamp(AS_OF, tz="UTC")) / DAY, table.remaining_days, atol=1e-4
     )
-    assert (table.p_done_by > 0.5).equals(table.remaining_days < 10)
+    assert (table.p_done_by > 0.5).equals(table.remaining_days < 11)
     assert (table.p_late > 0.5).equals(table.elapsed_days + table.remaining_days > 45)
     assert table.overdue.equals(table.elapsed_days > 45)
     assert (fitted.forecast(log, AS_OF, level=0.95).remaining_high > table.remaining_high).all()
@@ -141,7 +141,7 @@ def test_a_very_long_silence_gets_a_note_and_finite_days(log, fitted):
 def test_logs_that_cannot_say_much(log, fitted):
     finished = log[log.groupby(CASE)[ACTIVITY].transform("last") == "Close"]
     with pytest.warns(ppm.PPMWarning, match="No case is open"):
-        assert fitted.forecast(finished).shape == (0, 11)
+        assert fitted.forecast(finished).shape == (0, 16)
     with pytest.raises(ppm.PPMError, match="at least 10"):
         ppm.Forecaster(["Close"]).fit(log, "2024-01-09")
     with pytest.warns(ppm.PPMWarning, match="against a usual"):
@@ -160,7 +160,7 @@ def test_small_and_odd_logs_give_finite_forecasts(seed):
     table = (
         ppm.Forecaster(["End"])
         .fit(log, ORIGIN + starts[-1] * DAY)
-        .forecast(log[log[ACTIVITY] == "Open"])
+        .forecast(log[log[ACTIVITY] == "Open"], open_cases=log[CASE])
     )
     assert len(table) == count
     assert np.isfinite(table.filter(like="remaining")).all(axis=None)

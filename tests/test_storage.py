@@ -27,7 +27,7 @@ def test_format_1_forecaster():
         pd.read_csv(FORMAT_1 / "forecaster.csv"),
     )
     table = forecaster.forecast(FORMAT_1 / "events.csv", deadline="45d")
-    assert forecaster.outlook.networks
+    assert forecaster.model.networks
     pd.testing.assert_frame_equal(table[expected.columns], expected, rtol=1e-4)
 
 

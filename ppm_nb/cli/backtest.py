@@ -6,16 +6,14 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 import ppm_nb as ppm
-from .flags import add_attributes, add_deadline, add_level, add_seed
+from .flags import add_level
+from .forecast import add_forecaster_flags, new_forecaster
 from .inputs import add_log_flags, mark_as_told, read_events
 from .output import add_out, show
-from ..core.errors import warn
-
-if TYPE_CHECKING:
-    import pandas as pd
+from .promises import add_sla_flags, read_deadline
 
 # %% auto #0
 __all__ = ['SUMMARY', 'add_flags', 'run']
@@ -27,26 +25,35 @@ SUMMARY = "score the forecasts that would have been made on past dates"
 def add_flags(parser: ArgumentParser) -> None:
     """Add the flags of `ppm-nb backtest`."""
     add_log_flags(parser)
-    add_deadline(parser)
+    add_sla_flags(parser)
     add_level(parser)
-    text = "a date to forecast from; repeatable (default: three dates)"
-    parser.add_argument("--date", dest="dates", metavar="DATE", help=text, action="append")
-    add_attributes(parser)
-    add_seed(parser)
+    add = parser.add_argument
+    text = "a date to forecast from; repeatable (default: five, spread over the log)"
+    add("--date", dest="dates", metavar="DATE", help=text, action="append")
+    add(
+        "--jobs",
+        metavar="N",
+        help="local processes for the dates (default: 1)",
+        type=int,
+        default=1,
+    )
+    add("--cluster", metavar="ADDRESS", help="a Dask scheduler to run on instead")
+    add_forecaster_flags(parser)
     add_out(parser)
 
 # %% ../../nbs/cli/backtest.ipynb #555a34bf
-def _backtest(args: Namespace) -> pd.DataFrame:
-    log, forecaster = (
-        mark_as_told(args, read_events(args)),
-        ppm.Forecaster(attributes=args.attributes, seed=args.seed),
-    )
-    result = ppm.backtest(log, forecaster, args.dates, args.deadline, args.level)
-    dates = ", ".join(f"{date:%Y-%m-%d}" for date in result.cases["date"].unique())
-    warn(f"Means over {dates}, with {args.level:.0%} intervals. Errors and widths are in days.")
-    return result.summary().reset_index()
-
-
 def run(args: Namespace) -> None:
     """Carry out `ppm-nb backtest`."""
-    show(_backtest(args), args.out)
+    from ppm_nb.forecast.scores import MEANINGS
+
+    log = mark_as_told(args, read_events(args))
+    forecaster = replace(new_forecaster(args), end_activities=None)
+    result = ppm.backtest(
+        log, forecaster, args.dates, read_deadline(args), args.level, args.jobs, args.cluster
+    )
+    dates = ", ".join(f"{date:%Y-%m-%d}" for date in result.cases["date"].unique())
+    summary = [f"Means over {dates}, with {args.level:.0%} intervals."]
+    summary += [f"{name}: {meaning}" for name, meaning in MEANINGS.items()]
+    table = result.summary().reset_index()
+    by_score = table.set_index("method").T.reset_index(names="score")
+    show(table, args.out, [*summary, result.verdict], by_score)

@@ -9,26 +9,58 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 import ppm_nb as ppm
-from ppm_nb.cli.flags import (
-    InputFile,
-    OutputFile,
-    add_as_of,
-    add_attributes,
-    add_deadline,
-    add_level,
-    add_seed,
-)
+from .flags import InputFile, OutputFile, add_as_of, add_attributes, add_level, add_seed
 from .inputs import add_log_flags, read_events, read_open_cases
-from .output import add_out, show
-from ..core.errors import PPMError, warn
+from .output import add_out, show_forecast
+from .promises import add_calendar_flags, add_sla_flags, read_calendar, read_deadline
+from ..core.errors import PPMError, option, warn
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
-__all__ = ['SUMMARY', 'add_flags', 'run']
+__all__ = ['SUMMARY', 'add_forecaster_flags', 'new_forecaster', 'add_model_flag', 'chosen_forecaster', 'add_flags', 'run']
 
 # %% ../../nbs/cli/forecast.ipynb #ed64a8c1
+def add_forecaster_flags(parser: ArgumentParser) -> None:
+    """Add the flags that set up a forecaster."""
+    text = "forecast the time to this activity, or to the end if that comes first; repeatable"
+    parser.add_argument("--until", metavar="ACTIVITY", help=text, action="append")
+    add_calendar_flags(parser)
+    add_attributes(parser)
+    add_seed(parser)
+
+
+def new_forecaster(args: Namespace) -> ppm.Forecaster:
+    """An untrained forecaster, as the flags set it up."""
+    return ppm.Forecaster(
+        args.end_activities, args.attributes, args.seed, args.until, read_calendar(args)
+    )
+
+
+def add_model_flag(parser: ArgumentParser) -> None:
+    """Add `--model`."""
+    text = "use a saved forecaster instead of training one"
+    parser.add_argument("--model", metavar="FILE", help=text, type=InputFile)
+
+
+def chosen_forecaster(args: Namespace) -> ppm.Forecaster:
+    """The saved forecaster that `--model` names, or else an untrained one."""
+    if args.model is None:
+        return new_forecaster(args)
+    if not isinstance(saved := ppm.load(args.model), ppm.Forecaster):
+        raise PPMError(
+            f"{args.model} holds a {type(saved).__name__}. --model takes a file from forecast --save."
+        )
+    for keyword in ("end_activities", "attributes", "until"):
+        given = getattr(args, keyword)
+        if given and set(given) != set(getattr(saved, keyword) or ()):
+            raise PPMError(
+                f"{args.model} was not trained with that {option(keyword)}. Leave the flag out, or train again."
+            )
+    return saved
+
+# %% ../../nbs/cli/forecast.ipynb #92e2c98c
 SUMMARY = "forecast when each open case will finish"
 
 
@@ -36,74 +68,53 @@ def add_flags(parser: ArgumentParser) -> None:
     """Add the flags of `ppm-nb forecast`."""
     add_log_flags(parser)
     add_as_of(parser)
-    add_deadline(parser)
+    add_sla_flags(parser)
     add = parser.add_argument
-    add("--by", metavar="DATE", help="add each case's chance of being done by this date")
-    add(
-        "--model",
-        metavar="FILE",
-        help="use a saved forecaster instead of training one",
-        type=InputFile,
-    )
+    add("--by", metavar="DATE", help="add each case's chance of being done by the end of this date")
+    add("--explain", metavar="CASE", help="explain this case, instead of listing them all")
+    add_model_flag(parser)
     add("--save", metavar="FILE", help="save the trained forecaster", type=OutputFile)
     add_level(parser)
-    add_attributes(parser)
-    add_seed(parser)
+    add_forecaster_flags(parser)
     add_out(parser)
 
 # %% ../../nbs/cli/forecast.ipynb #a5c269de
-def _forecaster(args: Namespace) -> ppm.Forecaster:
-    if args.model is None:
-        return ppm.Forecaster(
-            end_activities=args.end_activities, attributes=args.attributes, seed=args.seed
-        )
-    if not isinstance(model := ppm.load(args.model), ppm.Forecaster):
-        raise PPMError(
-            f"{args.model} holds a {type(model).__name__}. --model takes a file from forecast --save."
-        )
-    for flag, given, kept in (
-        ("end", args.end_activities, model.end_activities),
-        ("attribute", args.attributes, model.attributes),
-    ):
-        if given and set(given) != set(kept or ()):
-            raise PPMError(
-                f"{args.model} was not trained with that --{flag}. Leave the flag out, or train again."
-            )
-    return model
+def _check_before_training(args: Namespace, log: pd.DataFrame, forecaster: ppm.Forecaster) -> None:
+    from ppm_nb.forecast.answers import Question, check_question
+    from ppm_nb.forecast.sla import check_deadline
+    from ppm_nb.reading.table import cut_log
 
-
-def _check_questions(args: Namespace, log: pd.DataFrame) -> pd.Timestamp:
-    """The forecast's moment. A slip in --by or --deadline is refused here, before the training and not after it."""
-    from ppm_nb.forecast.deadlines import days_allowed
-    from ppm_nb.reading.table import cut_log, parse_moment
-
-    known, moment = cut_log(log, args.as_of)
-    if args.by is not None and parse_moment(args.by, log, "by") < moment:
-        raise PPMError(
-            f"--by {args.by} is before the forecast's date, {moment:%Y-%m-%d %H:%M}. Choose a later one."
-        )
-    if args.deadline is not None:
-        days_allowed(known, args.deadline)
-    return moment
-
-# %% ../../nbs/cli/forecast.ipynb #7e6c3e82
-def _forecast(args: Namespace) -> pd.DataFrame:
-    log, open_cases = read_events(args), read_open_cases(args.open_cases)
-    moment, forecaster = _check_questions(args, log), _forecaster(args)
-    if args.model is None:
-        forecaster.fit(log, as_of=args.as_of, open_cases=open_cases)
-    warn(str(forecaster))
-    if args.save is not None:
-        ppm.save(forecaster, args.save)
-    table = forecaster.forecast(
-        log, args.as_of, args.deadline, args.by, args.level, open_cases=open_cases
-    )
-    warn(f"Open cases at {moment:%Y-%m-%d %H:%M}: {len(table):,}.")
-    if args.by is not None:
-        warn(f"Expected to finish by {args.by}: {table.attrs['expected_done_by']:,.0f}.")
-    return table
+    check_question(Question(by=args.by), *cut_log(log, args.as_of))
+    if (deadline := read_deadline(args)) is not None:
+        check_deadline(log, deadline, forecaster.calendar)
 
 
 def run(args: Namespace) -> None:
     """Carry out `ppm-nb forecast`."""
-    show(_forecast(args), args.out)
+    import pandas as pd
+
+    from ppm_nb.core.output import printable
+    from ppm_nb.forecast.sla import as_sla
+
+    if args.explain is not None and args.out is not None:
+        raise PPMError("--explain prints text, so it takes no --out. Redirect it with > instead.")
+    forecaster = chosen_forecaster(args)
+    log = read_events(args, forecaster.read_options)
+    open_cases = read_open_cases(args.open_cases)
+    if args.model is None:
+        _check_before_training(args, log, forecaster)
+        forecaster.fit(log, args.as_of, open_cases)
+    warn(str(forecaster))
+    if args.save is not None:
+        ppm.save(forecaster, args.save)
+    if args.explain is not None:
+        print(printable(repr(forecaster.explain(log, args.explain, args.as_of, open_cases))))
+        return
+    if (deadline := read_deadline(args)) is not None:
+        deadline = as_sla(deadline, read_calendar(args))
+    table = forecaster.forecast(log, args.as_of, deadline, args.by, args.level, open_cases)
+    if args.by is not None:
+        warn(
+            f"Expected to finish by {args.by}: {table.attrs['expected_done_by']:,.0f} of today's open cases. For a count with new arrivals, see ppm-nb backlog."
+        )
+    show_forecast(table, args.out, pd.Timestamp(table.attrs["as_of"]), deadline, [str(forecaster)])

@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ..core.errors import PPMError, option
 from ..core.style import PALETTE, axes, plain
-from .replay import Backtest
+from .scores import Backtest
 from .triage import chance_text, riskiest_first
 
 # %% auto #0

@@ -5,155 +5,171 @@
 # %% ../../nbs/forecast/replay.ipynb #e3e5c2ba
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
-from ..core.errors import PPMError, warn
-from .curves import pinball
-from .deadlines import Deadline
-from .forecaster import Forecaster
-from ..logs.finished import ensure_marked, mark_finished
-from ..reading.read import LogSource
-from ..reading.table import ENDS, TIME, Moment, case_bounds, cut_log, event_days, moment_days
-from ..remaining.targets import days_to_end, fit_medians, scored_prefixes
+from ..core.errors import PPMError, PPMWarning, option, warn
+from ..core.parallel import run_all
+from .baseline import baseline_prediction
+from .deadlines import days_to_times
+from .forecaster import Forecaster, screen_for
+from .milestones import until_milestones
+from .scores import Backtest
+from .sla import SLA, Deadline, as_sla, check_deadline, sla_standing
+from .waits import Floats, waits_of
+from ..logs.finished import case_status, check_activities
+from ..reading.read import LogSource, as_log, callers_ids
+from ppm_nb.reading.table import (
+    ENDS,
+    TIME,
+    Moment,
+    case_bounds,
+    cut_log,
+    event_days,
+    moment_days,
+    parse_moment,
+)
+from ..remaining.targets import days_to_end
 
 # %% auto #0
-__all__ = ['Backtest', 'backtest']
+__all__ = ['default_dates', 'backtest']
 
 # %% ../../nbs/forecast/replay.ipynb #377f2d1f
+_DATES = 5
+_LEARNT_SHARE, _LEARNT_CASES = 0.35, 40  # Of the endings, before the first date
+_SEEN_TO_END = 0.8  # This quantile of the cases' durations fits after the last date.
+_LATEST_SHARE = 0.9  # Of the endings; after that, public logs thin out.
+_SHORT_SPAN = 30  # Days; in a longer span, dates are moved to midnight.
+
+
+def default_dates(log: pd.DataFrame, durations: Floats) -> list[pd.Timestamp]:
+    """Dates that a marked log can support."""
+    waits = waits_of(log, float(event_days(log).max()))
+    endings = np.sort(waits.endings)
+    first = endings[
+        min(max(int(_LEARNT_SHARE * len(endings)), _LEARNT_CASES), len(endings) * 2 // 3)
+    ]
+    starts = waits.day[case_bounds(log)[:-1]]
+    last = min(
+        waits.now - np.quantile(durations, _SEEN_TO_END),
+        np.quantile(endings, _LATEST_SHARE),
+        starts.max(),
+    )
+    between = np.r_[first, starts[(first < starts) & (starts < last)]]
+    days = np.quantile(between, np.linspace(0, 1, _DATES), method="lower")
+    dates = days_to_times(days, log)
+    return (dates.dt.normalize() if np.ptp(days) > _SHORT_SPAN else dates).unique().tolist()
+
+# %% ../../nbs/forecast/replay.ipynb #3fe040af
+def _was_late(log: pd.DataFrame, rows: pd.Index, sla: SLA) -> Floats:
+    """For the cases at these rows, 1 or 0; NaN for one that is still open and not overdue."""
+    bounds = case_bounds(log)
+    case = np.searchsorted(bounds, rows, "right") - 1
+    marked = np.r_[np.flatnonzero(log[ENDS]), len(log)]
+    end = marked[np.searchsorted(marked, rows)]
+    last = bounds[1:] - 1
+    has_ended = end <= last[case]
+    last[case[has_ended]] = end[has_ended]
+    histories = log[np.arange(len(log)) <= np.repeat(last, np.diff(bounds))]
+    at_end = sla_standing(histories, sla).overdue[case]
+    by_now = sla_standing(log, sla, log[TIME].max()).overdue[case]
+    return np.where(has_ended, at_end, np.where(by_now, 1, np.nan))
+
+
 def _replay(
     log: pd.DataFrame,
     forecaster: Forecaster,
-    date: Moment,
-    deadline: Deadline,
+    date: pd.Timestamp,
+    sla: SLA,
     typical: float,
     level: float,
 ) -> pd.DataFrame:
-    known, moment = cut_log(log, date)
-    last = case_bounds(known)[1:] - 1
-    is_open, horizon = (
-        ~known[ENDS].to_numpy()[last],
-        event_days(log).max() - moment_days(moment, log),
-    )
-    if not is_open.any() or horizon <= 0:
-        warn(
-            f"{moment:%Y-%m-%d} is left out of the backtest: no case was open then, or nothing has happened since."
-        )
-        return pd.DataFrame()
-    window, rows = min(typical, horizon), known.index[last[is_open]]
-    fresh = replace(forecaster, end_activities=None).fit(known, moment)
-    table = fresh.forecast(known, moment, deadline, moment + pd.Timedelta(days=window), level)
-    usual = fit_medians(known, scored_prefixes(known)).lookup(known.loc[rows])
+    known, _ = cut_log(log, date)
+    now = moment_days(date, log)
+    horizon = event_days(log).max() - now
+    window = min(typical, horizon)
+    by = days_to_times([now + window], log).iloc[0].isoformat()
+    with warnings.catch_warnings(action="ignore", category=PPMWarning):  # They concern the past.
+        table = replace(forecaster).fit(known, date).forecast(known, date, sla, by, level)
+    table = table.loc[:, :"reason"]
     table.attrs = {}
+    last = case_bounds(known)[1:] - 1
+    last = last[~known[ENDS].to_numpy()[last]]
+    baseline = baseline_prediction(known, now, last)
+    for name, quantile in {"days": 0.5, "low": (1 - level) / 2, "high": (1 + level) / 2}.items():
+        table[f"baseline_{name}"] = baseline.distribution.quantile(quantile)
+    is_decided = table.days_to_deadline.between(0, horizon)
     return table.assign(
-        date=moment,
-        actual_days=days_to_end(log)[rows] - table.idle_days,
-        baseline_days=np.maximum(usual - table.idle_days, 0),
+        baseline_p_late=1 - baseline.chance_by(now + table.days_to_deadline.to_numpy()),
+        baseline_p_done_by=baseline.chance_by(now + window),
+        date=date,
+        actual_days=days_to_end(log)[known.index[last]] - table.idle_days,
+        late=np.where(is_decided, _was_late(log, known.index[last], sla), np.nan),
         window_days=window,
         horizon_days=horizon,
     )
 
-# %% ../../nbs/forecast/replay.ipynb #3fe040af
-def _lateness(cases: pd.DataFrame) -> pd.DataFrame:
-    decided = cases[cases.days_to_deadline.between(0, cases.horizon_days)]
-    return decided.assign(late=~(decided.actual_days <= decided.days_to_deadline))
 
-
-def _score(cases: pd.DataFrame, level: float) -> pd.DataFrame:
-    truth, baseline = cases.actual_days.fillna(np.inf).to_numpy(), cases.baseline_days.to_numpy()
-    horizon = cases.horizon_days.iloc[0] if np.isinf(truth).any() else np.inf
-    ours = [cases[f"remaining_{name}"].to_numpy() for name in ("days", "low", "high")]
-    due, ended = _lateness(cases), (truth <= cases.window_days).sum()
-    inside = ((ours[1] <= truth) & (truth <= cases.remaining_high))[ours[2] <= horizon]
-    rows = {}
-    for name, quantiles, p_late, total in (
-        ("forecaster", ours, due.p_late, cases.p_done_by.sum()),
-        (
-            "baseline",
-            [baseline] * 3,
-            due.baseline_days > due.days_to_deadline,
-            (baseline <= cases.window_days).sum(),
-        ),
-    ):
-        levels = zip(quantiles, (0.5, (1 - level) / 2, (1 + level) / 2), strict=True)
-        losses = [pinball(quantile, p, truth, horizon).mean() for quantile, p in levels]
-        rows[name] = {"open_cases": len(cases), "mae": 2 * losses[0], "pinball": np.mean(losses)}
-        rows[name] |= {
-            "brier": ((p_late - due.late.astype(float)) ** 2).mean(),
-            "total_error": abs(total - ended),
-        }
-    rows["forecaster"] |= {"coverage": inside.mean(), "width": (ours[2] - ours[1]).mean()}
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+def _is_usable(log: pd.DataFrame, date: pd.Timestamp) -> bool:
+    known, _ = cut_log(log, date)
+    if date < log[TIME].max() and not known[ENDS].to_numpy()[case_bounds(known)[1:] - 1].all():
+        return True
+    warn(
+        f"{date:%Y-%m-%d} is left out of the backtest: no case was open then, or nothing has happened since."
+    )
+    return False
 
 # %% ../../nbs/forecast/replay.ipynb #06522259
-@dataclass(frozen=True, repr=False, eq=False)
-class Backtest:
-    """Past forecasts beside what happened."""
+_USUAL_DEADLINE = 0.75  # With no deadline given, p_late is scored on one that this share meet.
 
-    cases: (
-        pd.DataFrame
-    )  # Each date's forecast table, with actual_days (NaN if still open) and baseline_days
-    level: float
 
-    def by_date(self) -> pd.DataFrame:
-        """The scores at each date."""
-        return pd.concat(
-            {date: _score(cases, self.level) for date, cases in self.cases.groupby("date")},
-            names=["date"],
-        )
-
-    def summary(self) -> pd.DataFrame:
-        """The mean of the dates' scores, for the forecaster and the baseline."""
-        return self.by_date().groupby("method", sort=False).mean()
-
-    def calibration(self) -> pd.DataFrame:
-        """For five bands of `p_late`: its mean, the share of cases that were late, and their number."""
-        due = _lateness(self.cases)
-        bands = due.groupby(
-            pd.cut(due.p_late, np.linspace(0, 1, 6).round(1).tolist(), include_lowest=True),
-            observed=True,
-        )
-        return bands.agg(
-            p_late=("p_late", "mean"), late=("late", "mean"), cases=("late", "size")
-        ).reset_index(drop=True)
-
-    def __repr__(self) -> str:
-        dates = ", ".join(f"{date:%Y-%m-%d}" for date in self.cases.date.unique())
-        return f"Backtest at {dates}, with {self.level:.0%} intervals\n{self.summary().round(2).to_string(na_rep='')}"
-
-# %% ../../nbs/forecast/replay.ipynb #ff6ae560
 def backtest(
     log: LogSource,  # An event log, marked or not
     forecaster: Forecaster | None = None,  # Its settings are used; it is not changed
-    dates: Iterable[Moment]
-    | None = None,  # By default, when 50%, 60% and 70% of the cases had started
-    deadline: Deadline
-    | None = None,  # For scoring `p_late`; by default, the duration that a quarter of cases exceed
+    dates: Iterable[Moment] | None = None,  # By default five, spread over what the log can support
+    deadline: Deadline | None = None,  # For scoring `p_late`; by default one that a quarter miss
     level: float = 0.8,  # The level of the intervals
+    jobs: int | None = 1,  # Local processes to share the dates between; None for one per core
+    cluster: str | None = None,  # The address of a Dask scheduler, to run there instead
 ) -> Backtest:
     """Forecast from past dates, and score the forecasts against what happened."""
     forecaster = forecaster or Forecaster()
-    ends = forecaster.end_activities
-    marked = (ensure_marked(log) if ends is None else mark_finished(log, ends)).reset_index(
-        drop=True
-    )
-    durations = scored_prefixes(marked).query("step == 1 and remaining > 0").remaining
-    if dates is None:
-        dates = pd.DatetimeIndex(
-            marked[TIME].iloc[case_bounds(marked)[:-1]].quantile([0.5, 0.6, 0.7])
-        ).unique()
-    listed = [dates] if isinstance(dates, Moment) else list(dates)
-    deadline = pd.Timedelta(days=durations.quantile(0.75)) if deadline is None else deadline
-    tables = [
-        _replay(marked, forecaster, date, deadline, durations.median(), level)
-        for date in tqdm(listed, "Backtest", unit="date", leave=False, disable=None)
-    ]
-    if not (tables := [table for table in tables if len(table)]):
+    whole = as_log(log, forecaster.read_options)
+    check_activities(whole, forecaster.until or [])
+    status = case_status(whole, forecaster.end_activities)
+    asked = until_milestones(status, forecaster.until)
+    marked = asked.log.reset_index(drop=True)
+    durations = days_to_end(marked)[case_bounds(marked)[:-1]]
+    if not len(durations := durations[durations > 0]):
         raise PPMError(
-            "No case was open at any of the dates. Pass dates=[...] within the log's span."
+            "No case in this log has finished after some time open, so nothing can be scored. "
+            f"Say which have with {option('end_activities', [...])}, or use a longer log."
         )
-    return Backtest(pd.concat(tables, ignore_index=True), level)
+    if deadline is None:
+        deadline = pd.Timedelta(days=np.quantile(durations, _USUAL_DEADLINE)).ceil("s")
+    check_deadline(whole, deadline, forecaster.calendar)
+    if dates is None:
+        dates = default_dates(marked, durations)
+    moments = {
+        parse_moment(date, marked, "dates")
+        for date in ([dates] if isinstance(dates, Moment) else dates)
+    }
+    if not (usable := [date for date in sorted(moments) if _is_usable(marked, date)]):
+        raise PPMError(
+            f"No case was open at any of the dates. Pass {option('dates', [...])} within the log's span."
+        )
+    used, _ = screen_for(status, asked, forecaster.attributes)
+    settings = replace(forecaster, end_activities=None, until=None, attributes=used)
+    sla = as_sla(deadline, forecaster.calendar)
+    tasks = [(marked, settings, date, sla, float(np.median(durations)), level) for date in usable]
+    cases = pd.concat(run_all(_replay, tasks, jobs, cluster, "Backtest"))
+    cases = cases.sort_values("date", kind="stable", ignore_index=True)
+    cases["case"] = callers_ids(cases["case"], log, whole)
+    result = Backtest(cases, level)
+    if not result.trusted:
+        warn(result.verdict)
+    return result

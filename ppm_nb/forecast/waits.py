@@ -12,42 +12,69 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..reading.table import ENDS, case_ages, case_bounds, event_days
+from ..logs.calendar import WorkClock
+from ..reading.table import ENDS, case_bounds, event_days
 from ..remaining.targets import days_to_end
 
 # %% auto #0
-__all__ = ['Floats', 'Integers', 'Moments', 'Waits', 'waits_of', 'grid_edges']
+__all__ = ['Floats', 'Integers', 'Flags', 'Landmarks', 'draw_systematic', 'Waits', 'waits_of']
 
 # %% ../../nbs/forecast/waits.ipynb #932285c6
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
+Flags: TypeAlias = NDArray[np.bool_]
 
 
-class Moments(NamedTuple):
-    """Points in open cases' lives: the row of the latest event, and the days since."""
+class Landmarks(NamedTuple):
+    """Moments in open cases' lives: the row of the latest event, and the days since."""
 
     rows: Integers
     idle: Floats
 
+    def take(self, which: Flags | Integers | slice) -> Landmarks:
+        """Some of the landmarks."""
+        return Landmarks(self.rows[which], self.idle[which])
+
+
+def draw_systematic(weights: Floats, count: int, rng: np.random.Generator) -> Integers:
+    """So many positions, in order, each about as often as its weight asks."""
+    filled = np.cumsum(weights)
+    if not len(filled) or filled[-1] <= 0:
+        return np.zeros(0, np.int64)
+    points = (np.arange(count) + 1 - rng.random(count)) / count
+    return np.searchsorted(filled / filled[-1], points)
+
 # %% ../../nbs/forecast/waits.ipynb #255f4bda
+_LEAST_SEEN = 0.1  # No case counts for more than ten, or one old case would decide a forecast.
+
+
 @dataclass(frozen=True)
 class Waits:
-    """For each event of a log, the wait that followed it, as far as it was known at `now`. Times are in days."""
+    """For each event, the wait that followed it, as far as it was known at `now`; in days."""
 
-    bounds: Integers
     day: Floats  # When the event happened
-    age: Floats  # Since its case began
     gap: Floats  # Until the case's next event, or now; 0 where the case was not open
     left: Floats  # Until the case's end, or now
-    ended: NDArray[np.bool_]  # Whether `left` reaches an end
+    ended: Flags  # Whether `left` reaches an end
     now: float
-    entry: float  # Nothing before this day is learnt from
-    whole_cases: bool  # The log holds next to no open cases
+    entry: float = -np.inf  # Cases that ended before this day may be missing
+    whole_cases: bool = False  # The log holds next to no open cases
 
     @property
     def endings(self) -> Floats:
         """The days on which cases ended after a wait."""
-        return (self.day + self.left)[self.ended & (self.gap > 0) & (self.left <= self.gap)]
+        is_last_wait = self.ended & (self.gap > 0) & (self.left <= self.gap)
+        return (self.day + self.left)[is_last_wait]
+
+    @property
+    def span(self) -> float:
+        """The days that the log covers, less its earliest strays."""
+        return float(self.now - np.quantile(self.day[self.day <= self.now], 0.01)) or 1.0
+
+    @property
+    def typical_left(self) -> float:
+        """The mean time left at a landmark of a finished case."""
+        return float(np.average(self.left - self.gap / 2, weights=self.gap * self.ended))
 
     def until(self, now: float) -> Waits:
         """What was known on an earlier day."""
@@ -56,64 +83,62 @@ class Waits:
         gap = np.minimum(self.gap, room) * (ended if self.whole_cases else 1)
         return replace(self, gap=gap, left=np.minimum(self.left, room), ended=ended, now=now)
 
-    def moments(
+    def finished(self) -> Waits:
+        """The waits of the finished cases alone."""
+        return replace(self, gap=self.gap * self.ended, entry=-np.inf, whole_cases=True)
+
+    def length_weights(self, start: Floats) -> Floats:
+        """For each event of a finished case, a weight that makes up for long cases being missed."""
+        first_start = np.quantile(start[self.ended & (self.gap > 0)], _EARLY_ENDINGS)
+        first_end = np.quantile(self.endings, _EARLY_ENDINGS)
+        watched = self.now - first_end
+        duration = self.day + self.left - start
+        could_end = self.now - np.maximum(first_end, first_start + duration)
+        seen = np.clip(could_end / (watched or np.inf), _LEAST_SEEN, 1)
+        return np.asarray(seen ** -min(watched / self.typical_left, 1))
+
+    def on_clock(self, clock: WorkClock) -> Waits:
+        """The same waits in working time."""
+        day = clock.worked(self.day)
+        gap = clock.worked(self.day + self.gap) - day
+        left = clock.worked(self.day + self.left) - day
+        now, entry = clock.worked([self.now, self.entry])
+        return replace(self, day=day, gap=gap, left=left, now=now, entry=entry)
+
+    def landmarks(
         self, count: int, rng: np.random.Generator, since: float = -np.inf, until: float = np.inf
-    ) -> Moments:
-        """Evenly spread moments that came to light between two days; none, if no case was open then."""
+    ) -> Landmarks:
+        """Evenly spread landmarks that came to light between two days."""
         if self.whole_cases:
             start, stop = (self.gap * (self.day + self.left <= day) for day in (since, until))
         else:
-            start, stop = (
-                np.clip(max(day, self.entry) - self.day, 0, self.gap) for day in (since, until)
-            )
-        filled = np.cumsum(stop - start)
-        count *= bool(filled[-1] > 0)
-        marks = (np.arange(count) + 1 - rng.random(count)) / max(count, 1) * filled[-1]
-        rows = np.searchsorted(filled, marks)
-        return Moments(rows, np.maximum(stop[rows] - (filled[rows] - marks), 0))
+            watched = (max(day, self.entry) for day in (since, until))
+            start, stop = (np.clip(day - self.day, 0, self.gap) for day in watched)
+        rows = draw_systematic(stop - start, count, rng)
+        return Landmarks(rows, rng.uniform(start[rows], stop[rows]))
 
 # %% ../../nbs/forecast/waits.ipynb #50d148cc
+_EARLY_ENDINGS = 0.02  # So many endings may be strays from before the export's window.
+_NEXT_TO_NONE = 0.05  # With less than this share of the usual work in progress, none was exported.
+_DATES_COUNTED = 9  # Enough dates for a median of the work in progress
+
+
 def waits_of(log: pd.DataFrame, now: float) -> Waits:
     """The waits of a marked log that has been cut at `now`."""
-    bounds, day, left = case_bounds(log), event_days(log), days_to_end(log)
-    ended, running, following = ~np.isnan(left), ~log[ENDS].to_numpy(bool), np.r_[day[1:], now]
-    following[bounds[1:] - 1] = now
-    gap, age = np.maximum(following - day, 0) * running, case_ages(log)
-    waits = Waits(
-        bounds, day, age, gap, np.where(ended, left, now - day), ended, now, -np.inf, False
-    )
-    if not len(waits.endings):
+    last = case_bounds(log)[1:] - 1
+    day = event_days(log)
+    running = ~log[ENDS].to_numpy(bool)
+    following = np.r_[day[1:], now]
+    following[last] = now
+    gap = np.maximum(following - day, 0) * running
+    left = days_to_end(log)
+    ended = ~np.isnan(left)
+    waits = Waits(day, gap, np.where(ended, left, now - day), ended, now)
+    if not len(endings := waits.endings):
         return waits
-    entry = float(np.quantile(waits.endings, 0.02, method="lower"))
-    usually_open = np.median(
-        [((day <= then) & (then < day + gap)).sum() for then in np.linspace(entry, now, 9)]
-    )
-    if running[bounds[1:] - 1].sum() <= 0.05 * usually_open:
-        return replace(waits, whole_cases=True, gap=gap * ended)
-    return replace(waits, entry=entry if entry < np.median(waits.endings) else -np.inf)
-
-# %% ../../nbs/forecast/waits.ipynb #6926727c
-def grid_edges(waits: Waits, rng: np.random.Generator) -> Floats:
-    """Bin edges, from 0, for the days from a case's latest event to its end."""
-    reach, quantiles = waits.left[waits.gap > 0].max(), []
-    for since, count in ((-np.inf, 32), (float(np.quantile(waits.endings, 0.9)), 12)):
-        rows = waits.moments(4000, rng, since).rows
-        if waits.ended[rows].any():
-            quantiles += [
-                np.quantile(
-                    waits.left[rows[waits.ended[rows]]], np.arange(1, count) / count, method="lower"
-                )
-            ]
-    found = np.sort(np.concatenate([*quantiles, [reach]]))
-    steady = (
-        np.geomspace(min(np.median(found) / 100, found[0]), reach, 14),
-        np.linspace(0, reach, 13)[1:],
-    )
-    edges = np.unique(np.r_[found, *steady])
-    edges = edges[np.r_[np.diff(edges) > 0.004 * edges[1:], True] & (edges > 0)]
-    shared = found[1:][np.diff(found) <= 0.004 * found[1:]]
-    return np.unique(
-        np.r_[
-            0, edges, shared.round(9) * 0.995, reach * np.array([1.1, 1.25, 1.5, 2, 3, 5, 10, 30])
-        ]
-    )
+    entry = float(np.quantile(endings, _EARLY_ENDINGS, method="lower"))
+    dates = np.linspace(entry, now, _DATES_COUNTED)
+    usually_open = np.median([((day <= date) & (date < day + gap)).sum() for date in dates])
+    if running[last].sum() <= _NEXT_TO_NONE * usually_open:
+        return waits.finished()
+    return replace(waits, entry=entry) if entry < np.median(endings) else waits

@@ -61,7 +61,7 @@ def refused(run, monkeypatch, tmp_path):
     """Check that a mistake gives one message with these words, before any training or writing."""
 
     def refused(command, words):
-        for training in ("ppm_nb.forecast.forecaster.learn", "torch.Tensor.backward"):
+        for training in ("ppm_nb.forecast.forecaster.fit_model", "torch.Tensor.backward"):
             monkeypatch.setattr(training, lambda *args, **options: pytest.fail("Training started"))
         os.symlink("log.csv", "link.csv")
         os.link("log.csv", "hard.csv")

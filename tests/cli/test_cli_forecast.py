@@ -23,8 +23,8 @@ def test_forecast_save_and_reuse(run, table_of, open_at):
 @pytest.mark.parametrize(
     ("command", "words"),
     [
-        ("forecast log.csv --as-of 01/02/2024", "--as-of '01/02/2024'"),
-        ("forecast log.csv --as-of 1999-01-01", "--as-of 1999"),
+        ("forecast log.csv --as-of 01/02/2024", '--as-of "01/02/2024"'),
+        ("forecast log.csv --as-of 1999-01-01", '--as-of "1999'),
         ("forecast log.csv --by soon", "--by"),
         ("forecast log.csv --by 2024-01-01", "--by"),
         ("forecast log.csv --deadline soon", "--deadline"),
