@@ -1256,6 +1256,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'ppm_nb.logs.simulate._draw_attributes': ( 'logs/simulate.html#_draw_attributes',
                                                                                  'ppm_nb/logs/simulate.py'),
                                       'ppm_nb.logs.simulate._draw_waits': ('logs/simulate.html#_draw_waits', 'ppm_nb/logs/simulate.py'),
+                                      'ppm_nb.logs.simulate._next_events': ('logs/simulate.html#_next_events', 'ppm_nb/logs/simulate.py'),
                                       'ppm_nb.logs.simulate._routes': ('logs/simulate.html#_routes', 'ppm_nb/logs/simulate.py'),
                                       'ppm_nb.logs.simulate.simulate_log': ('logs/simulate.html#simulate_log', 'ppm_nb/logs/simulate.py')},
             'ppm_nb.logs.split': {'ppm_nb.logs.split.split_log': ('logs/split.html#split_log', 'ppm_nb/logs/split.py')},

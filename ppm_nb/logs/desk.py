@@ -118,7 +118,7 @@ def _events(
 
 # %% ../../nbs/logs/desk.ipynb #65ac66a5
 def simulate_desk(
-    cases: int = 4000,  # How many tickets arrive, from 1 January 2024 in Amsterdam
+    n_cases: int = 4000,  # How many tickets arrive, from 1 January 2024 in Amsterdam
     seed: int = 0,  # The same seed gives the same tickets, whatever their teams and times
     *,
     per_day: float = 16,  # Tickets in an average working day
@@ -138,7 +138,7 @@ def simulate_desk(
     complete: bool = False,  # Follow every ticket to its end, past the last arrival
 ) -> pd.DataFrame:
     """A service desk's export, taken as the last ticket arrives."""
-    if cases < 1 or per_day <= 0 or min(agents.values(), default=0) < 1:
+    if n_cases < 1 or per_day <= 0 or min(agents.values(), default=0) < 1:
         raise PPMError("A desk needs tickets, and at least one agent in each team.")
     if not work_hours.keys() <= WORK_HOURS.keys():
         raise PPMError(f"{option('work_hours')} takes the categories {list(WORK_HOURS)}.")
@@ -147,18 +147,18 @@ def simulate_desk(
     day = clock.calendar.day_length
 
     def drawn(shares: Mapping[str, float]) -> NDArray[np.str_]:
-        return rng.choice(list(shares), cases, p=list(shares.values()))
+        return rng.choice(list(shares), n_cases, p=list(shares.values()))
 
     def varied() -> _Floats:
-        return rng.lognormal(-(spread**2) / 2, spread, cases)
+        return rng.lognormal(-(spread**2) / 2, spread, n_cases)
 
-    tickets = pd.DataFrame({"arrived": _arrivals(cases, per_day, swing, clock, arrival_rng)})
+    tickets = pd.DataFrame({"arrived": _arrivals(n_cases, per_day, swing, clock, arrival_rng)})
     tickets["Priority"] = drawn(_PRIORITIES)
     tickets["Category"] = drawn(_CATEGORIES)
     tickets["Team"] = drawn(dict.fromkeys(agents, 1 / len(agents)))
     tickets["Channel"] = drawn(_CHANNELS)
     tickets["work"] = tickets["Category"].map({**WORK_HOURS, **work_hours}) / 24 * varied()
-    tickets["hold"] = np.where(rng.random(cases) < hold_share, hold_days * day * varied(), np.nan)
+    tickets["hold"] = np.where(rng.random(n_cases) < hold_share, hold_days * day * varied(), np.nan)
     triaged = clock.worked(tickets["arrived"]) + triage_hours / 24 * varied()
     needs_approval = tickets["Category"].isin(_NEEDS_APPROVAL) & (approval_days > 0)
     tickets["approval"] = np.where(needs_approval, triaged, np.nan)

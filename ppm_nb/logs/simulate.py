@@ -19,7 +19,7 @@ __all__ = ['TRUE_WAITS', 'Mode', 'simulate_log']
 
 # %% ../../nbs/logs/simulate.ipynb #98c1e90c
 class Mode(NamedTuple):
-    """One mode of a true wait: a delay in days, then a hypoexponential time with these rates per day."""
+    """One mode of a true wait: a delay in days, then exponential phases with these daily rates."""
 
     weight: float
     delay: float
@@ -105,33 +105,48 @@ _FIRST_DAY = pd.Timestamp("2024-01-01", tz="UTC")
 _SPAN_DAYS = 365
 
 
+def _next_events(
+    routes: dict[str, dict[str, NDArray[np.float64]]],
+    case: NDArray[np.int64],
+    step: NDArray[np.int8],
+    rng: np.random.Generator,
+) -> tuple[NDArray[np.int8], NDArray[np.float64]]:
+    """Each case's next step and its wait for it, which is infinite after the last step."""
+    names = list(routes)
+    following = step.copy()
+    wait = np.full(len(case), np.inf)
+    for source, chances in routes.items():
+        rows = np.flatnonzero(step == names.index(source))
+        draw = rng.random(len(rows))
+        for target, chance in chances.items():
+            draw -= chance[case[rows]]
+            moved = rows[draw < 0]
+            following[moved] = names.index(target)
+            wait[moved] = _draw_waits(TRUE_WAITS[source, target], len(moved), rng)
+            rows, draw = rows[draw >= 0], draw[draw >= 0]
+    return following, wait
+
+
 def simulate_log(
     n_cases: int = 2000,  # How many cases arrive during the year
     seed: int = 0,  # The same seed gives the same log
 ) -> pd.DataFrame:  # An unmarked log; a case is finished when it reaches "Close"
-    """Simulate a year of a repair service, with branches, rework, a fixed waiting period and open cases."""
+    """Simulate a year of a repair service, with branches, rework, a timer and open cases."""
     if not isinstance(n_cases, int | np.integer) or n_cases < 1:
         raise PPMError(f"n_cases must be a whole number of at least 1, not {n_cases!r}.")
     rng = np.random.default_rng(seed)
     attributes = _draw_attributes(n_cases, rng)
     routes = _routes(attributes)
     names = list(routes)
-    case, step = np.arange(n_cases), np.zeros(n_cases, np.int8)
+    case = np.arange(n_cases)
+    step = np.zeros(n_cases, np.int8)
     day = np.sort(rng.uniform(0, _SPAN_DAYS, n_cases))
     events = []
     while len(case):
         events.append((case, step, day))
-        following, later = step.copy(), np.full(len(case), np.inf)
-        for source, chances in routes.items():
-            rows = np.flatnonzero(step == names.index(source))
-            draw = rng.random(len(rows))
-            for target, chance in chances.items():
-                draw -= chance[case[rows]]
-                moved, rows, draw = rows[draw < 0], rows[draw >= 0], draw[draw >= 0]
-                following[moved] = names.index(target)
-                later[moved] = day[moved] + _draw_waits(TRUE_WAITS[source, target], len(moved), rng)
-        seen = later < _SPAN_DAYS
-        case, step, day = case[seen], following[seen], later[seen]
+        following, wait = _next_events(routes, case, step, rng)
+        seen = day + wait < _SPAN_DAYS
+        case, step, day = case[seen], following[seen], (day + wait)[seen]
 
     case, step, day = (np.concatenate(column) for column in zip(*events, strict=True))
     order = np.argsort(case, kind="stable")
