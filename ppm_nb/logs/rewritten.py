@@ -59,8 +59,6 @@ def progress_of(log: pd.DataFrame, bounds: NDArray[np.int64]) -> Progress:
 
 # %% ../../nbs/logs/rewritten.ipynb #02bcc399
 _CLEAR = 3.5  # Standard errors. A column has about a dozen aspects, and each is a chance to err.
-_IN_STEP = (0.55, 2.2)  # The range of the shift over the expected shift.
-_EXPLAINED = 0.05  # The share of an aspect's variance that progress must explain, beyond chance.
 _RECENCY_OFFSET = 5  # Keeps the very newest case, or batch of cases, from deciding alone.
 
 
@@ -83,40 +81,93 @@ def _clustering(aspect: _Floats) -> float:
     return max(1.0, float(block * np.mean(steps**2) / 2 / older.var()))
 
 
-def _follows_progress(aspect: _Floats, progress: Progress) -> bool:
-    """Whether an aspect of the newest so many cases shifts in step with their progress."""
-    n_cases = len(aspect)
-    measures = progress.measures[:, :n_cases]
-    is_open = progress.is_open[:n_cases]
-    offset = _RECENCY_OFFSET + is_open.sum() / 10
-    recency = -np.log(np.arange(n_cases) + offset)
-    recency -= recency.mean()
+def _recency(is_open: NDArray[np.bool_]) -> _Floats:
+    weights = -np.log(np.arange(len(is_open)) + _RECENCY_OFFSET + is_open.sum() / 10)
+    return np.asarray(weights - weights.mean())
+
+
+def _shifts(aspect: _Floats, is_open: NDArray[np.bool_]) -> bool:
+    """Whether an aspect clearly shifts among the newest cases, mostly through the open ones."""
+    recency = _recency(is_open)
     shift = aspect @ recency
     chance_shift = np.sqrt(aspect.var() * (recency @ recency) * _clustering(aspect))
-    if abs(shift) <= _CLEAR * chance_shift + 1e-9:
-        return False
-    if is_open.all():
+    if abs(shift) <= _CLEAR * chance_shift + 1e-9 or is_open.all():
         return False
     shift_of_open = (aspect - aspect[~is_open].mean())[is_open] @ recency[is_open]
-    if shift_of_open / shift < 0.5:
-        return False
+    return bool(shift_of_open / shift > 0.5)
 
-    own = _within_cohorts(aspect)
-    local = _within_cohorts(measures)
+# %% ../../nbs/logs/rewritten.ipynb #82cfd940
+_IN_STEP = (0.55, 2.2)  # The range of the shift over the expected shift.
+_EXPLAINED = 0.05  # The share of an aspect's variance that progress must explain, beyond chance.
+_UNEXPLAINED = 0.3  # The share of its changes over time that progress may leave unexplained.
+
+
+def _change_over_time(values: _Floats) -> float:
+    """The sum of squares between ever wider groups of cases, less what chance gives."""
+    starts = np.unique(np.geomspace(_COHORT, len(values) + _COHORT, 10)[:-1].astype(int)) - _COHORT
+    starts = np.maximum(starts, 0)
+    sizes = np.diff(starts, append=len(values))
+    sums = np.add.reduceat(values - values.mean(), starts)
+    return float(np.sum(sums**2 / np.maximum(sizes, 1)) - (len(starts) - 1) * values.var())
+
+
+def _follows_progress(aspect: _Floats, n_cases: int, progress: Progress) -> bool:
+    """Whether an aspect of the newest so many cases shifts in step with their progress."""
+    newest = aspect[:n_cases]
+    if not _shifts(newest, progress.is_open[:n_cases]):
+        return False
+    own = _within_cohorts(newest)
+    measures = _within_cohorts(progress.measures[:, :n_cases])
     ridge = 0.1 * np.eye(len(measures))  # Measures may be constant, or copies of each other.
-    slopes = np.linalg.solve(local @ local.T + ridge, local @ own)
-    explained = (slopes @ local @ own) / (own @ own + 1e-9) - len(measures) / n_cases
-    expected_share = (slopes @ measures @ recency) / shift
-    return bool(explained > _EXPLAINED and 1 / _IN_STEP[1] < expected_share < 1 / _IN_STEP[0])
+    slopes = np.linalg.solve(measures @ measures.T + ridge, measures @ own)
+    explained = (slopes @ measures @ own) / (own @ own + 1e-9) - len(measures) / n_cases
+    expected = slopes @ progress.measures
+    recency = _recency(progress.is_open[:n_cases])
+    expected_share = (expected[:n_cases] @ recency) / (newest @ recency)
+    in_step = 1 / _IN_STEP[1] < expected_share < 1 / _IN_STEP[0]
+    wider = slice(2 * n_cases)
+    unexplained = _change_over_time((aspect - expected)[wider])
+    fits = unexplained < _UNEXPLAINED * _change_over_time(aspect[wider])
+    return bool(explained > _EXPLAINED and in_step and fits)
 
 # %% ../../nbs/logs/rewritten.ipynb #c67f1c87
-_VALUES = 12  # The number of a column's commonest values that are tried.
 _FEWEST_OPEN = 5  # With fewer open or finished cases, a value could split them by luck.
 _MISFITS = 0.1  # The cases that such a value may get wrong, as a share of the smaller side.
+_MISSED_CASES = 15  # The open cases that should have a value for its absence to count.
+_REOPENED = 0.03  # The share of those that may have it all the same.
 
 
-def _aspects(values: pd.Series) -> Iterator[NDArray[np.bool_]]:
-    """Yes-or-no aspects of a column: being blank, having a value, being below or above one."""
+def _tells_open(aspect: NDArray[np.bool_], is_open: NDArray[np.bool_]) -> bool:
+    smaller_side = min(is_open.sum(), (~is_open).sum())
+    misfits = min(np.sum(aspect != is_open), np.sum(aspect == is_open))
+    return bool(smaller_side >= _FEWEST_OPEN and misfits <= _MISFITS * smaller_side)
+
+
+def _no_open_case_has(aspect: NDArray[np.bool_], progress: Progress) -> bool:
+    is_open = progress.is_open
+    observed = np.sum(aspect & is_open)
+    if observed > _REOPENED * is_open.sum() or not aspect.any() or is_open.all():
+        return False
+    end = progress.sample.day[progress.sample.last]
+    days = end - progress.sample.day[progress.sample.first]
+    finished = np.flatnonzero(~is_open)
+    latest = finished[np.argsort(-end[finished])[: is_open.sum()]]
+    by_days = is_open.sum() * (days[latest] @ aspect[latest]) / (days[latest].sum() + 1e-9)
+    # A value that came or went is expected only of the open cases that arrived in its time.
+    cohort = np.arange(len(aspect)) // _COHORT
+    share = np.bincount(cohort, aspect & ~is_open) / np.maximum(np.bincount(cohort, ~is_open), 1)
+    expected = min(by_days, share[cohort[is_open]].sum())
+    return bool(expected >= _MISSED_CASES and observed <= _REOPENED * expected)
+
+# %% ../../nbs/logs/rewritten.ipynb #ff21e0cd
+_VALUES = 12  # The number of a column's commonest values that are tried.
+_MOSTLY_AT_END = 0.5  # A value this much rarer among open cases may be one written at the end.
+_COMMON = 0.2  # It must be this common overall, since small products fade out all the time.
+_WINDOW = 4  # A few open cases stand out best among this many times as many of the newest.
+
+
+def _aspects(values: pd.Series, is_open: NDArray[np.bool_]) -> Iterator[NDArray[np.bool_]]:
+    """Yes-or-no aspects of a column: being blank, below or above a value, with or without one."""
     yield is_unset(values)
     if is_datetime64_any_dtype(values):
         return
@@ -128,13 +179,13 @@ def _aspects(values: pd.Series) -> Iterator[NDArray[np.bool_]]:
                 yield numbers > cut
     codes = pd.factorize(values)[0]
     for code in np.argsort(-np.bincount(codes + 1)[1:], kind="stable")[:_VALUES]:
-        yield codes == code
-
-
-def _tells_open(aspect: NDArray[np.bool_], is_open: NDArray[np.bool_]) -> bool:
-    smaller_side = min(is_open.sum(), (~is_open).sum())
-    misfits = min(np.sum(aspect != is_open), np.sum(aspect == is_open))
-    return bool(smaller_side >= _FEWEST_OPEN and misfits <= _MISFITS * smaller_side)
+        has_value = codes == code
+        yield has_value
+        is_rare_if_open = (
+            has_value[is_open].sum() < _MOSTLY_AT_END * has_value.mean() * is_open.sum()
+        )
+        if is_rare_if_open and has_value.mean() >= _COMMON:
+            yield ~has_value
 
 
 def written_later(name: str, progress: Progress) -> str | None:
@@ -144,18 +195,19 @@ def written_later(name: str, progress: Progress) -> str | None:
     if not sample.is_per_case(column):
         return None
     values = column.iloc[sample.first]
-    shifts = "was written later: it changes with how far a case has come"
-    for aspect in _aspects(values):
-        if _tells_open(aspect, progress.is_open):
+    windows = {len(values), min(len(values), _WINDOW * progress.is_open.sum() + 2 * _COHORT)}
+    tests = []
+    for aspect in _aspects(values, progress.is_open):
+        if _tells_open(aspect, progress.is_open) or _no_open_case_has(~aspect, progress):
             return "was written later: it says on a case's first row whether it is finished now"
-        if aspect.sum() < _FEWEST_OPEN or aspect[: 2 * _COHORT].mean() <= aspect.mean():
-            continue
-        since_first_seen = aspect[: np.flatnonzero(aspect)[-1] + 1]
-        if _follows_progress(since_first_seen.astype(float), progress):
-            return shifts
+        if aspect.sum() >= _FEWEST_OPEN and aspect[: 2 * _COHORT].mean() > aspect.mean():
+            since_first_seen = np.flatnonzero(aspect)[-1] + 1
+            sizes = {min(window, since_first_seen) for window in windows}
+            tests += [(aspect.astype(float), size) for size in sizes]
     if is_numeric_dtype(values) and values.notna().all():
-        ranks = _ranks(values.to_numpy(float))
-        return shifts if _follows_progress(ranks, progress) else None
+        tests += [(_ranks(values.to_numpy(float)), window) for window in windows]
+    if any(_follows_progress(aspect, size, progress) for aspect, size in tests):
+        return "was written later: it changes with how far a case has come"
     return None
 
 
