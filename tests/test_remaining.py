@@ -13,16 +13,18 @@ from ppm_nb.neural.training import restored, weights_of
 from ppm_nb.reading.table import ACTIVITY, CASE, TIME
 from ppm_nb.remaining.targets import days_to_end
 
+DAY_0 = pd.Timestamp("2024-01-01 09:00")
 QUICK = {"members": 1, "max_epochs": 3, "cells": 8}
 
 
 def log_of(traces):
     rows = [
-        (case, activity, pd.Timestamp("2024-01-01 09:00") + pd.Timedelta(days=day))
+        (case, activity, DAY_0 + pd.Timedelta(days=day))
         for case, events in traces.items()
         for activity, day in events
     ]
-    return ppm.mark_finished(pd.DataFrame(rows, columns=["case", "activity", "timestamp"]), ["End"])
+    log = ppm.read_log(pd.DataFrame(rows, columns=["case", "activity", "timestamp"]))
+    return log.assign(ends_case=log[ACTIVITY] == "End")
 
 
 @pytest.fixture(scope="module")
@@ -101,15 +103,68 @@ def test_learns_the_time_of_year_only_from_a_log_of_years(days, seasonal):
     assert winter - summer == pytest.approx(18 * seasonal, abs=2 if seasonal else 1e-4)
 
 
-@pytest.mark.parametrize(("count", "known"), [(1200, ["new"]), (400, ["new", "old"])])
+@pytest.mark.parametrize(("count", "known"), [(1200, 1), (400, 21)])
 def test_a_category_that_has_fallen_out_of_use_is_not_learnt(count, known):
     log = log_of({f"c{i:04}": [("A", i / 10), ("End", i / 10 + 1)] for i in range(count)})
-    log["budget"] = np.where(log[CASE] < f"c{count // 2:04}", "old", "new")
+    old = "old" + (log[CASE].str[1:].astype(int) % 20).astype(str)
+    log["budget"] = np.where(log[CASE] < f"c{count // 2:04}", old, "new")
     model = ppm.RemainingTimeLSTM(attributes=["budget"], **QUICK).fit(log)
-    assert model.features.labels["budget"] == known
-    assert ppm.RemainingTimeLSTM.paper(cells=4, max_epochs=1).fit(log).features.labels[
-        "budget"
-    ] == ["new", "old"]
+    assert len(model.features.labels["budget"]) == known
+    paper = ppm.RemainingTimeLSTM.paper(cells=4, max_epochs=1).fit(log)
+    assert len(paper.features.labels["budget"]) == 21
+
+
+@pytest.mark.parametrize(
+    "kinds",
+    [
+        ["fast", "slow"] * 80 + ["fast"] * 40,
+        ["fast"] * 170 + ["slow"] * 30,
+        (["fast"] * 19 + ["slow"]) * 8 + ["fast"] * 40,
+        ["slow"] * 100 + ["fast"] * 900,
+    ],
+    ids=["ends fast", "a new kind", "a rare kind", "a kind not seen lately"],
+)
+def test_every_kind_is_learnt_when_the_latest_cases_are_all_of_one(kinds):
+    days = {"fast": 2, "slow": 20}
+    traces = {
+        f"c{i:03}": [("A", i / 2), ("End", i / 2 + days[kind])] for i, kind in enumerate(kinds)
+    }
+    log = log_of(traces).assign(kind=np.repeat(kinds, 2))
+    model = ppm.RemainingTimeLSTM(members=1, attributes=["kind"], max_epochs=35)
+    predicted = model.fit(log).predict(log)
+    by_kind = predicted[log[ACTIVITY] == "A"].groupby(log.kind).median()
+    assert by_kind.to_dict() == pytest.approx(days, abs=1)
+
+
+def test_the_calendar_is_used_for_a_monthly_run_and_not_without_need(model, tmp_path):
+    runs = (pd.date_range("2024-01-25", periods=20, freq=pd.DateOffset(months=1)) - DAY_0).days
+    starts = np.sort(np.random.default_rng(0).uniform(0, 500, 500))
+    ends = runs[np.searchsorted(runs, starts)]
+    log = log_of({f"c{i:03}": [("A", starts[i]), ("End", ends[i])] for i in range(500)})
+    train, test = ppm.split_log(log)
+    ppm.save(ppm.RemainingTimeLSTM(members=1, max_epochs=30).fit(train), tmp_path / "model")
+    scores = ppm.evaluate(ppm.load(tmp_path / "model"), test)
+    assert scores.mae < 0.3 * scores.baselines["median"].mae
+    assert model.context.calendar is None
+
+
+def test_a_queue_is_learnt_if_asked_for_and_reads_nothing_later(log):
+    rng = np.random.default_rng(0)
+    load = 1 + 0.8 * np.sin(np.arange(1500) / 17)
+    starts = np.cumsum(rng.exponential(0.22 * load))
+    ends = [0.0]
+    for start in starts:  # One server, first come first served
+        ends.append(max(ends[-1], start) + 0.2)
+    line = log_of({f"c{i:04}": [("A", starts[i]), ("End", ends[i + 1])] for i in range(1500)})
+    train, test = ppm.split_log(line)
+    model = ppm.RemainingTimeLSTM(members=1, max_epochs=12, queues=True).fit(train)
+    predicted = model.predict(line)
+    scores = ppm.evaluate(model, test)
+    assert scores.mae < 0.4 * scores.baselines["median"].mae
+    known = line[line[TIME] <= line[TIME].median()]
+    np.testing.assert_allclose(model.predict(known), predicted[known.index], atol=1e-4)
+    assert not ppm.RemainingTimeLSTM(**QUICK).fit(train).context.main_lines
+    assert not ppm.RemainingTimeLSTM(queues=True, **QUICK).fit(log).context.main_lines
 
 
 def test_young_open_cases_do_not_push_out_a_category_that_is_set_late():

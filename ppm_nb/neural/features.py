@@ -17,49 +17,64 @@ from ..core.storage import storable
 from ..reading.table import ACTIVITY, ENDS, START, TIME, case_ages, case_bounds, event_days
 
 # %% auto #0
-__all__ = ['OWN_CODES', 'OWN_NUMBERS', 'has_seasons', 'latest_values', 'as_numbers', 'as_labels', 'common_labels', 'Encoded',
+__all__ = ['LEAST_DAYS', 'SEASONAL_DAYS', 'STRAY_SHARE', 'MOST_LABELS', 'LEAST_CASES', 'RANK_KNOTS', 'RECENT_SHARE',
+           'RECENT_CASES', 'KIND_SHARE', 'OWN_CODES', 'OWN_NUMBERS', 'FIRST_WEEKDAY', 'FIRST_HOUR', 'FIRST_LABEL',
+           'MOST_DEVIATIONS', 'has_seasons', 'latest_values', 'as_numbers', 'as_labels', 'common_labels', 'Encoded',
            'Features', 'fit_features', 'describe_attributes']
 
 # %% ../../nbs/neural/features.ipynb #84d9bca2
+LEAST_DAYS = 1e-3  # Added before a logarithm, so that spans of under a minute or so look alike
+
+
+def _first_rows(log: pd.DataFrame) -> NDArray[np.int64]:
+    """For each event, the row of its case's first."""
+    bounds = case_bounds(log)
+    return np.repeat(bounds[:-1], np.diff(bounds))
+
+
 def _clock_numbers(log: pd.DataFrame, wall: pd.Series) -> NDArray[np.float32]:
-    bounds, days = case_bounds(log), event_days(log)
-    first = np.repeat(bounds[:-1], np.diff(bounds))
-    position = np.arange(len(log)) - first
-    elapsed, wait = case_ages(log), np.where(position > 0, np.diff(days, prepend=days[0]), 0)
+    days = event_days(log)
+    position = np.arange(len(log)) - _first_rows(log)
+    elapsed = case_ages(log)
+    wait = np.where(position > 0, np.diff(days, prepend=days[0]), 0)
     worked = np.nan_to_num(days - event_days(log, START)) if START in log else np.zeros(len(log))
     since_midnight = (wall - wall.dt.normalize()).to_numpy() / np.timedelta64(1, "D")
-    logarithms = [np.log(np.maximum(span, 0) + 1e-3) for span in (elapsed, wait, worked)]
-    return np.stack(
-        [np.log1p(position), elapsed, wait, since_midnight, *logarithms], axis=1, dtype=np.float32
-    )
+    logarithms = [np.log(np.maximum(span, 0) + LEAST_DAYS) for span in (elapsed, wait, worked)]
+    columns = [np.log1p(position), elapsed, wait, since_midnight, *logarithms]
+    return np.stack(columns, axis=1, dtype=np.float32)
 
 # %% ../../nbs/neural/features.ipynb #d9f2210a
+SEASONAL_DAYS = 700  # Nearly two years
+STRAY_SHARE = 0.01
+
+
 def has_seasons(days: NDArray[np.float64]) -> bool:
     """Whether events on these days, less the earliest strays, span about two years or more."""
-    return bool(days.max() - np.quantile(days, 0.01) > 700)
+    return bool(days.max() - np.quantile(days, STRAY_SHARE) > SEASONAL_DAYS)
 
 # %% ../../nbs/neural/features.ipynb #3e3fdfb4
 def latest_values(log: pd.DataFrame, name: str, first: NDArray[np.int64]) -> pd.Series:
+    """Each event's value, or its case's latest. `first` is the row of each event's case's first."""
     if name not in log:
         warn(
-            f"The model learnt from the column {name!r}, which this log lacks. Its values count as missing."
+            f"The model learnt from the column {name!r}, which this log lacks. "
+            "Its values count as missing."
         )
         return pd.Series(np.nan, index=log.index)
-    column, rows = log[name], np.arange(len(log))
-    if column.hasnans:
-        source = np.maximum.accumulate(np.where(column.notna() | (rows == first), rows, 0))
-        column = column.iloc[source].set_axis(log.index)
-    return column
+    column = log[name]
+    if not column.hasnans:
+        return column
+    rows = np.arange(len(log))
+    source = np.maximum.accumulate(np.where(column.notna() | (rows == first), rows, 0))
+    return column.iloc[source].set_axis(log.index)
 
 
 def as_numbers(column: pd.Series, log: pd.DataFrame) -> NDArray[np.float64]:
+    """Numbers, NaN where missing. Durations are in days, and dates in days from the event."""
     if column.dtype.kind == "M":
-        moments = (
-            column
-            if column.dt.tz
-            else column.dt.tz_localize(log[TIME].dt.tz, "NaT", "shift_forward")
-        )
-        column = moments - log[TIME]
+        if not column.dt.tz:
+            column = column.dt.tz_localize(log[TIME].dt.tz, "NaT", "shift_forward")
+        column = column - log[TIME]
     if column.dtype.kind == "m":
         column = column.dt.total_seconds() / 86_400
     numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
@@ -67,43 +82,65 @@ def as_numbers(column: pd.Series, log: pd.DataFrame) -> NDArray[np.float64]:
 
 
 def as_labels(column: pd.Series) -> tuple[NDArray[Any], pd.Index]:
-    """Codes (-1 where missing) and their labels, spelt alike whether an export typed them as text or not."""
+    """Codes (-1 where missing) and their labels, spelt alike whether typed as text or not."""
     codes, values = pd.factorize(column)
     if isinstance(values.dtype, pd.StringDtype):
-        return codes, values.where(
-            ~values.isin(["True", "False", "TRUE", "FALSE"]), values.str.lower()
-        )
+        is_truth = values.isin(["True", "False", "TRUE", "FALSE"])
+        return codes, values.where(~is_truth, values.str.lower())
     labels = [
         str(value).lower() if isinstance(value, bool | np.bool_) else str(value) for value in values
     ]
     return codes, pd.Index(labels, dtype=str).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
 
 # %% ../../nbs/neural/features.ipynb #5a14cc9a
-_MOST_LABELS = 1000
+MOST_LABELS = 1000
+LEAST_CASES = 5  # With fewer, an attribute's embedding would only memorise them.
+RANK_KNOTS = 65  # Quantiles, between which a rank is interpolated
 
 
-def common_labels(column: pd.Series, first: NDArray[np.int64], least_cases: int) -> list[str]:
+def common_labels(column: pd.Series, first: NDArray[np.int64], least_cases: float) -> list[str]:
+    """The labels that at least so many cases have."""
     codes, labels = as_labels(column)
-    pairs = pd.unique((first * len(labels) + codes)[codes >= 0])
-    cases = (
-        pd.Series(np.bincount(pairs % max(len(labels), 1), minlength=len(labels)))
-        .groupby(labels)
-        .sum()
-    )
-    return sorted(cases[cases >= least_cases].nlargest(_MOST_LABELS).index)
+    case_label_pairs = pd.unique((first * len(labels) + codes)[codes >= 0])
+    counts = np.bincount(case_label_pairs % max(len(labels), 1), minlength=len(labels))
+    cases = pd.Series(counts).groupby(labels).sum()
+    return sorted(cases[cases >= least_cases].nlargest(MOST_LABELS).index)
 
 
 def _rank_knots(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
-    levels = np.linspace(0, 1, 65)
+    levels = np.linspace(0, 1, RANK_KNOTS)
     quantiles = np.quantile(numbers[~np.isnan(numbers)], levels)
     ranks = pd.Series(2 * levels - 1).groupby(quantiles).mean()
     return np.array([ranks.index, ranks])
 
 # %% ../../nbs/neural/features.ipynb #3a946096
-OWN_CODES, OWN_NUMBERS = (
-    3,
-    7,
-)  # The leading columns, which describe the event itself; attributes follow.
+RECENT_SHARE = 0.2
+RECENT_CASES = 500  # Among fewer, a value that 1% of cases have would often be missed.
+KIND_SHARE = 0.05
+
+
+def _is_recent(log: pd.DataFrame, first: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Whether each event's case began no earlier than the latest finished ones."""
+    days = event_days(log)
+    starts = np.sort(days[np.unique(first[log[ENDS].to_numpy(bool)])])
+    latest = starts[-max(int(RECENT_SHARE * len(starts)), RECENT_CASES) :]
+    return np.asarray(days[first] >= latest[0])
+
+
+def _labels_in_use(
+    column: pd.Series, first: NDArray[np.int64], is_recent: NDArray[np.bool_]
+) -> list[str]:
+    recent = common_labels(column[is_recent], first[is_recent], LEAST_CASES)
+    if is_recent.all():
+        return recent
+    cases = np.count_nonzero(first == np.arange(len(first)))
+    return sorted({*recent, *common_labels(column, first, KIND_SHARE * cases)})
+
+# %% ../../nbs/neural/features.ipynb #404b9299
+OWN_CODES = 3  # Weekday, hour and activity describe the event itself; attributes follow.
+OWN_NUMBERS = 7
+FIRST_WEEKDAY, FIRST_HOUR, FIRST_LABEL = 1, 8, 32  # Rows of the embedding table
+MOST_DEVIATIONS = 6  # A time that is further from the training mean counts as this far.
 
 
 class Encoded(NamedTuple):
@@ -112,7 +149,7 @@ class Encoded(NamedTuple):
     codes: NDArray[np.int32]
     numbers: NDArray[np.float32]
 
-
+# %% ../../nbs/neural/features.ipynb #ffb372c7
 @storable("Features")
 @dataclass(frozen=True)
 class Features:
@@ -123,81 +160,72 @@ class Features:
     center: NDArray[np.float32]
     scale: NDArray[np.float32]
     last_event: pd.Timestamp  # Its zone is the one in which weekdays and hours are told
-    seasonal: (
-        bool  # The time of year is a last pair of numbers, hidden in training as an attribute is
-    )
+    seasonal: bool  # The time of year is a last pair of numbers, hidden in training at times
 
     @property
     def sizes(self) -> tuple[int, int]:
         """The rows of the embedding table, and the count of numeric inputs."""
-        rows = 32 + sum(len(labels) + 1 for labels in self.labels.values())
+        rows = FIRST_LABEL + sum(len(labels) + 1 for labels in self.labels.values())
         return rows, OWN_NUMBERS + 2 * (len(self.knots) + self.seasonal)
+
+    def _codes(self, log: pd.DataFrame, wall: pd.Series) -> NDArray[np.int32]:
+        first = _first_rows(log)
+        columns = [FIRST_WEEKDAY + wall.dt.day_of_week, FIRST_HOUR + wall.dt.hour]
+        missing_code = FIRST_LABEL
+        for name, known in self.labels.items():
+            found, labels = as_labels(latest_values(log, name, first))
+            place = pd.Index(known, dtype=str).get_indexer(labels)
+            codes = np.where(place < 0, 0, missing_code + 1 + place)
+            columns.append(np.append(codes, missing_code).astype(np.int32)[found])
+            missing_code += len(known) + 1
+        return np.stack(columns, axis=1, dtype=np.int32)
+
+    def _numbers(self, log: pd.DataFrame, wall: pd.Series) -> NDArray[np.float32]:
+        first = _first_rows(log)
+        deviations = (_clock_numbers(log, wall) - self.center) / self.scale
+        columns = list(deviations.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS).T)
+        for name, (quantiles, ranks) in self.knots.items():
+            values = as_numbers(latest_values(log, name, first), log)
+            is_present = ~np.isnan(values)
+            rank = np.where(is_present, np.interp(values, quantiles, ranks), 0)
+            columns += [rank.astype(np.float32), is_present]
+        if self.seasonal:
+            turn = 2 * np.pi * event_days(log) / 365.25
+            columns += [np.sin(turn), np.cos(turn)]
+        return np.stack(columns, axis=1, dtype=np.float32)
+
+    def on_own_clock(self, log: pd.DataFrame) -> pd.DataFrame:
+        """The log, with its events' times in the training log's zone."""
+        return log.assign(**{TIME: log[TIME].dt.tz_convert(self.last_event.tz)})
 
     def encode(self, log: pd.DataFrame) -> Encoded:
         """The inputs for each event of a canonical log."""
-        bounds, wall = (
-            case_bounds(log),
-            log[TIME].dt.tz_convert(self.last_event.tz).dt.tz_localize(None),
-        )
-        first = np.repeat(bounds[:-1], np.diff(bounds))
-        codes = np.empty((len(log), 2 + len(self.labels)), np.int32)
-        codes[:, 0], codes[:, 1], offset = 1 + wall.dt.day_of_week, 8 + wall.dt.hour, 32
-        for place, (name, known) in enumerate(self.labels.items(), start=2):
-            found, labels = as_labels(latest_values(log, name, first))
-            index = pd.Index(known, dtype=str).get_indexer(labels)
-            codes[:, place] = np.r_[np.where(index < 0, 0, offset + 1 + index), offset][found]
-            offset += len(known) + 1
-        numbers = np.empty((len(log), self.sizes[1]), np.float32)
-        numbers[:, :OWN_NUMBERS] = np.clip(
-            (_clock_numbers(log, wall) - self.center) / self.scale, -6, 6
-        )
-        for place, (name, (quantiles, ranks)) in enumerate(self.knots.items()):
-            values, column = (
-                as_numbers(latest_values(log, name, first), log),
-                OWN_NUMBERS + 2 * place,
-            )
-            present = ~np.isnan(values)
-            numbers[:, column], numbers[:, column + 1] = (
-                np.where(present, np.interp(values, quantiles, ranks), 0),
-                present,
-            )
-        if self.seasonal:
-            turn = 2 * np.pi * event_days(log) / 365.25
-            numbers[:, -2], numbers[:, -1] = np.sin(turn), np.cos(turn)
-        return Encoded(codes, numbers)
+        wall = self.on_own_clock(log)[TIME].dt.tz_localize(None)
+        return Encoded(self._codes(log, wall), self._numbers(log, wall))
 
-# %% ../../nbs/neural/features.ipynb #404b9299
+# %% ../../nbs/neural/features.ipynb #ac5f3da2
 def fit_features(
     log: pd.DataFrame,  # A canonical log; for `calendar`, a marked one
     attributes: list[str],  # The columns to learn from
-    calendar: bool = False,  # Add the time of year, and forget the categories that have fallen out of use
+    calendar: bool = False,  # Add the time of year, and forget categories that are out of use
 ) -> Features:
     """Learn vocabularies and scales."""
-    bounds, days = case_bounds(log), event_days(log)
-    first, since = np.repeat(bounds[:-1], np.diff(bounds)), -np.inf
-    if calendar:
-        starts = np.sort(days[np.unique(first[log[ENDS].to_numpy(bool)])])
-        since = starts[-max(len(starts) // 5, 500) :][0]
-    current = days[first] >= since
-    labels, knots = {ACTIVITY: common_labels(log[ACTIVITY], first, 1)}, {}
+    first = _first_rows(log)
+    is_recent = _is_recent(log, first) if calendar else np.ones(len(log), bool)
+    labels = {ACTIVITY: common_labels(log[ACTIVITY], first, 1)}
+    knots = {}
     for name in attributes:
         column = latest_values(log, name, first)
         if column.dtype.kind not in "iufmM":
-            labels.setdefault(name, common_labels(column[current], first[current], 5))
+            labels.setdefault(name, _labels_in_use(column, first, is_recent))
         elif not np.isnan(numbers := as_numbers(column, log)).all():
             knots[name] = _rank_knots(numbers)
     clock = _clock_numbers(log, log[TIME].dt.tz_localize(None))
-    center, spread = clock.mean(axis=0, dtype=np.float64), clock.std(axis=0, dtype=np.float64)
+    center = clock.mean(axis=0, dtype=np.float64).astype(np.float32)
+    spread = clock.std(axis=0, dtype=np.float64).astype(np.float32)
     scale = np.where(spread > 1e-6, spread, np.inf)  # What never varied in training is ignored.
-    seasonal = calendar and has_seasons(days)
-    return Features(
-        labels,
-        knots,
-        center.astype(np.float32),
-        scale.astype(np.float32),
-        log[TIME].max(),
-        seasonal,
-    )
+    seasonal = calendar and has_seasons(event_days(log))
+    return Features(labels, knots, center, scale, log[TIME].max(), seasonal)
 
 # %% ../../nbs/neural/features.ipynb #9a615134
 def describe_attributes(features: Features, left_out: dict[str, str]) -> str:

@@ -125,6 +125,7 @@ class Trainer(Generic[_Network]):
         losses: Callable[[_Network], Iterable[Tensor]],
         validate: Callable[[_Network], dict[str, float]],
         label: str,
+        least_steps: int = 0,  # Patience cannot end training before so many steps
     ) -> pd.DataFrame:  # A row per epoch
         """Train until `validate`'s "loss" stops falling, and restore the best weights."""
         rows = []
@@ -142,7 +143,7 @@ class Trainer(Generic[_Network]):
                 if measures["loss"] < best_loss:
                     best_loss, best_epoch = measures["loss"], epoch
                     best_weights = copy.deepcopy(self.average.state_dict())
-                if epoch - best_epoch >= self.settings.patience:
+                if epoch - best_epoch >= self.settings.patience and self.steps >= least_steps:
                     break
         if best_weights is None:
             raise PPMError("The loss was never finite. Check the loss, or lower learning_rate.")

@@ -18,14 +18,15 @@ from torch import Tensor
 from ..neural.features import Features
 from ..neural.network import EVALUATION_BATCH, Batch, Traces
 from ..neural.training import best_device
-from ..reading.table import case_bounds, event_days
+from ..reading.table import case_bounds
 from .anchors import Anchors
 from .losses import LossFunction, TemporalLoss, weighted_mean
 from .regression import Regressor
 from .side_tasks import side_answers, side_terms
+from .validation import finished_cases
 
 # %% auto #0
-__all__ = ['SIDE_TASK_WEIGHT', 'Scored', 'Objective', 'with_side_tasks', 'finished_cases', 'Examples']
+__all__ = ['SIDE_TASK_WEIGHT', 'Scored', 'Objective', 'with_side_tasks', 'Examples']
 
 # %% ../../nbs/remaining/examples.ipynb #65eab8d4
 class Scored(NamedTuple):
@@ -61,19 +62,6 @@ def with_side_tasks(loss: Tensor, side_cost: Tensor) -> Tensor:
     """The loss's own value, with the side tasks' gradient added to its gradient."""
     gradient_only = side_cost - side_cost.detach()
     return loss + SIDE_TASK_WEIGHT * loss.detach().abs() * gradient_only
-
-# %% ../../nbs/remaining/examples.ipynb #8bc4aef5
-def finished_cases(log: pd.DataFrame, prefixes: pd.DataFrame) -> pd.DataFrame:
-    """By case number, for cases with a scored prefix: start and end in days, and events to run."""
-    last = prefixes.drop_duplicates("case", keep="last")
-    first_rows = case_bounds(log)[last.case]
-    days = event_days(log)
-    columns = {
-        "start": days[first_rows],
-        "end": days[last.index] + last.remaining.to_numpy(),
-        "events": last.index.to_numpy() - first_rows + 1,
-    }
-    return pd.DataFrame(columns, index=last.case.to_numpy())
 
 # %% ../../nbs/remaining/examples.ipynb #94f8248c
 class Examples:

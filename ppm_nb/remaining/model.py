@@ -17,6 +17,7 @@ import torch
 from ..core.errors import PPMError
 from ..core.storage import Fields, storable
 from ..logs.attributes import screen_attributes
+from ..logs.calendar import Calendar, as_calendar
 from ..logs.finished import case_status
 from ..neural.features import Features, describe_attributes
 from ..neural.network import EVALUATION_BATCH, Traces
@@ -25,6 +26,7 @@ from ..neural.training import Weights, best_device, generator, restored
 from ..reading.read import LogSource, as_log
 from ..reading.table import case_bounds
 from .anchors import Anchors
+from .context import Context, choose_context
 from .examples import Examples, Objective
 from .losses import LossFunction, TemporalLoss, agreed_weighting
 from .recipes import recipe_for
@@ -49,13 +51,13 @@ PAPER_SETTINGS: dict[str, Any] = {
 
 
 def _from_format_1(fields: Fields) -> Fields:
-    """Format 1 gave the paper's network two buffers of the default one, which it never read."""
+    """Format 1 had no context, and gave the paper's network two buffers that it never read."""
     unread = ("edges", "trust") if fields["settings"].plain else ()
     networks = [
         {tag: weight for tag, weight in weights.items() if tag not in unread}
         for weights in fields["networks"]
     ]
-    return fields | {"networks": networks}
+    return fields | {"networks": networks, "calendar": None, "queues": False, "context": Context()}
 
 
 def _objective(loss: str | LossFunction, weighting: str | None) -> Objective:
@@ -87,7 +89,10 @@ class RemainingTimeLSTM:
     weighting: str
     attributes: Sequence[str] | None
     seed: int
+    calendar: Calendar | None
+    queues: bool
     settings: Settings
+    context: Context
     features: Features | None
     anchors: Anchors | None
     medians: Medians | None
@@ -101,13 +106,18 @@ class RemainingTimeLSTM:
         weighting: str | None = None,  # Count each `"case"` equally (the default), or `"prefix"`
         attributes: Sequence[str] | None = None,  # Columns to learn from; by default all fair ones
         seed: int = 0,  # Repeats a result
+        calendar: Calendar | str | None = None,  # Working hours; by default as the log shows them
+        queues: bool = False,  # Try the queues as inputs; `predict` then needs the whole log
         **settings: Any,  # Any of `Settings`, such as `cells=200` or `peephole=True`
     ) -> None:
         self.loss = loss
         self.weighting = _objective(loss, weighting).weighting
         self.attributes = attributes if isinstance(attributes, str | None) else list(attributes)
         self.seed = seed
+        self.calendar = None if calendar is None else as_calendar(calendar)
+        self.queues = queues
         self.settings = Settings(**settings)
+        self.context = Context()
         self.features = self.anchors = self.medians = None
         self.left_out = {}
         self.networks = []
@@ -139,12 +149,17 @@ class RemainingTimeLSTM:
             )
         recipe = recipe_for(self.settings)
         used, left_out = screen_attributes(events, self.attributes)
-        features = recipe.features(events, used)
+        choose = partial(choose_context, events, prefixes, used, self.calendar, self.queues)
+        context = recipe.context(choose)
+        columns = context.columns(events)
+        events = events.assign(**columns)
+        features = recipe.features(events, [*used, *columns])
         anchors = recipe.anchors(events, prefixes)
         objective = _objective(self.loss, self.weighting)
         examples = Examples(events, prefixes, features, anchors, objective)
         members = [recipe.train(examples, rng) for _ in range(self.settings.members)]
 
+        self.context = context
         self.features = features
         self.anchors = anchors
         self.medians = fit_medians(events, prefixes)
@@ -163,7 +178,9 @@ class RemainingTimeLSTM:
             raise PPMError("This model has not been trained. Call fit(log) first.")
         build = partial(recipe_for(self.settings).network, self.features.sizes, generator(0))
         networks: list[Regressor] = [restored(build, weights) for weights in self.networks]
-        days = _mean_prediction(networks, self.features, self.anchors, as_log(log))
+        events = as_log(log)
+        events = events.assign(**self.context.columns(self.features.on_own_clock(events)))
+        days = _mean_prediction(networks, self.features, self.anchors, events)
         if isinstance(log, pd.DataFrame):
             return days.reindex(range(len(log))).set_axis(log.index)
         return days.reset_index(drop=True)

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -20,18 +20,16 @@ from ..neural.features import Features, fit_features
 from ..neural.settings import Settings
 from ..neural.training import Trainer, Weights, best_device, weights_of
 from .anchors import Anchors, constant_anchors, fit_anchors
+from .context import Context
 from .examples import Examples
 from .regression import LinearRegressor, Regressor, SideTaskRegressor
 from .side_tasks import class_edges
+from .validation import hold_out_last, hold_out_latest_of_each_duration
 
 # %% auto #0
-__all__ = ['VALIDATION_SHARE', 'EPOCH_EVENTS', 'BLEND_WEIGHT', 'Trained', 'PaperRecipe', 'cases_in_order', 'hold_out',
-           'DefaultRecipe', 'recipe_for']
+__all__ = ['EPOCH_EVENTS', 'LEAST_STEPS', 'BLEND_WEIGHT', 'Trained', 'PaperRecipe', 'DefaultRecipe', 'recipe_for']
 
 # %% ../../nbs/remaining/recipes.ipynb #9c505eb2
-VALIDATION_SHARE = 0.2  # As in Riess 2021
-
-
 class Trained(NamedTuple):
     """One network's weights, and a row for each of its epochs."""
 
@@ -39,15 +37,14 @@ class Trained(NamedTuple):
     history: pd.DataFrame
 
 
-def _split_off_last(cases: NDArray[np.int64]) -> list[NDArray[np.int64]]:
-    return np.split(cases, [int((1 - VALIDATION_SHARE) * len(cases))])
-
-
 @dataclass(frozen=True)
 class PaperRecipe:
     """The inputs, network and training of Riess 2021."""
 
     settings: Settings
+
+    def context(self, choose: Callable[[], Context]) -> Context:
+        return Context()
 
     def features(self, log: pd.DataFrame, attributes: list[str]) -> Features:
         return fit_features(log, attributes)
@@ -59,8 +56,7 @@ class PaperRecipe:
         return LinearRegressor(sizes, self.settings, rng).to(best_device())
 
     def train(self, examples: Examples, rng: np.random.Generator) -> Trained:
-        by_start = examples.cases.sort_values("start", kind="stable").index.to_numpy()
-        training, validation = _split_off_last(by_start)
+        training, validation = hold_out_last(examples.cases.start)
 
         def epoch(network: Regressor) -> Iterator[Tensor]:
             return examples.losses(network, rng.permutation(training), self.settings.batch_size)
@@ -69,31 +65,9 @@ class PaperRecipe:
         history = trainer.fit(epoch, partial(examples.measure, cases=validation), "Training")
         return Trained(weights_of(trainer.network), history)
 
-# %% ../../nbs/remaining/recipes.ipynb #31cecc2f
-def cases_in_order(cases: pd.DataFrame) -> NDArray[np.int64]:
-    """The cases' numbers, by start or by end, whichever makes the latest ones more typical."""
-    duration = cases.end - cases.start + 1e-9
-
-    def skew(order: NDArray[np.int64]) -> float:
-        _, latest = _split_off_last(order)
-        return float(abs(np.log(duration[latest].mean() / duration.mean())))
-
-    orders = [cases.sort_values(key, kind="stable").index.to_numpy() for key in ("start", "end")]
-    return min(orders, key=skew)
-
-
-def hold_out(
-    cases: pd.DataFrame, rng: np.random.Generator
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The training cases, and the validation cases in random order."""
-    earlier, latest = _split_off_last(cases_in_order(cases))
-    count = math.ceil(len(latest) / 2)
-    drawn = [rng.choice(part, count, replace=False) for part in (earlier, latest)]
-    validation = rng.permutation(np.concatenate(drawn))
-    return np.setdiff1d(cases.index, validation), validation
-
 # %% ../../nbs/remaining/recipes.ipynb #07c5bcd6
 EPOCH_EVENTS = (4000, 40_000)  # At least 8 steps of the default batch, and at most 80
+LEAST_STEPS = 240  # A rare kind of case can take 170 steps to move the error at all.
 BLEND_WEIGHT = 0.5  # Two estimates of one median, of about equal worth
 
 
@@ -102,6 +76,9 @@ class DefaultRecipe:
     """The inputs, network and training that did best on validation cases."""
 
     settings: Settings
+
+    def context(self, choose: Callable[[], Context]) -> Context:
+        return choose()
 
     def features(self, log: pd.DataFrame, attributes: list[str]) -> Features:
         return fit_features(log, attributes, calendar=True)
@@ -115,15 +92,16 @@ class DefaultRecipe:
     def train(self, examples: Examples, rng: np.random.Generator) -> Trained:
         events = examples.cases.events
         epoch_cases = math.ceil(np.clip(events.sum(), *EPOCH_EVENTS) / events.mean())
-        training, validation = hold_out(examples.cases, rng)
-        validate = partial(examples.measure, cases=validation[: math.ceil(epoch_cases / 2)])
+        training, validation = hold_out_latest_of_each_duration(examples.cases)
+        checked = rng.permutation(validation)[: math.ceil(epoch_cases / 2)]
+        validate = partial(examples.measure, cases=checked)
 
         def epoch(network: Regressor, pool: NDArray[np.int64]) -> Iterator[Tensor]:
             cases = np.resize(rng.permutation(pool), epoch_cases)
             return examples.losses(network, cases, self.settings.batch_size)
 
         trainer = Trainer(self.network(examples.sizes, rng), self.settings)
-        history = trainer.fit(partial(epoch, pool=training), validate, "Training")
+        history = trainer.fit(partial(epoch, pool=training), validate, "Training", LEAST_STEPS)
 
         network = trainer.average
         edges = class_edges(examples.prefixes.remaining.to_numpy())
