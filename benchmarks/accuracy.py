@@ -1,75 +1,51 @@
-"""Remaining-time error under the two published protocols: the defaults over three seeds, beside an untuned LightGBM."""
+"""Remaining-time error of the defaults under the three protocols, beside the rivals.
 
-import time
+Each model, log and seed is stored under runs/accuracy as it ends, so a stopped run resumes; delete
+that folder after changing a model. The argument is the number of seeds, by default 3.
+"""
+
+import sys
 import warnings
+from itertools import product
+from pathlib import Path
 
-import lightgbm
-import numpy as np
 import pandas as pd
 from report import write
 
 import ppm_nb as ppm
-from ppm_nb.core.parallel import run_all
-from ppm_nb.remaining.targets import scored_prefixes
+from ppm_nb.core.files import atomic_path
+from ppm_nb.remaining.comparison import PUBLIC_LOGS
+from ppm_nb.remaining.published import PUBLISHED
 
-PROTOCOLS = {
-    "riess2021": ("case", "mae", ["helpdesk", "sepsis", "traffic_fines", "hospital_billing"]),
-    "pgtnet": (
-        "prefix",
-        "mae_per_prefix",
-        [
-            "helpdesk",
-            "sepsis",
-            "traffic_fines",
-            "hospital_billing",
-            "bpic2012",
-            "bpic2020_domestic",
-            "bpic2020_international",
-        ],
-    ),
+STORE = Path(__file__).parents[1] / "runs" / "accuracy"
+# The paper's network under its own protocol is the experiment in settings.ini.
+RIVALS = {
+    "pgtnet": ["RemainingTimeLSTM", "LightGBM"],
+    "riess2021": ["RemainingTimeLSTM", "LightGBM"],
+    "weytjens": ["RemainingTimeLSTM", "LightGBM", "Riess LSTM"],
 }
 
 
-def boosted(benchmark, features):
-    """LightGBM's defaults with an L1 loss, on the inputs that the LSTM sees."""
-
-    def table(log):
-        codes, numbers = features.encode(log)
-        return np.hstack([codes, numbers]), list(range(codes.shape[1]))
-
-    prefixes, (inputs, categories) = scored_prefixes(benchmark.train), table(benchmark.train)
-    data = lightgbm.Dataset(
-        inputs[prefixes.index], prefixes.remaining, categorical_feature=categories
-    )
-    model = lightgbm.train({"objective": "l1", "verbose": -1}, data)
-    return pd.Series(model.predict(table(benchmark.test)[0]).clip(min=0), benchmark.test.index)
+def runs_of(protocol, log, rival, seed):
+    """One model's run, with the baselines' rows."""
+    file = STORE / f"{protocol}-{log}-{rival}-{seed}.csv"
+    if not file.exists():
+        runs = ppm.compare_models(None, log, protocol, [seed], [rival], jobs=1).runs
+        with atomic_path(file) as scratch:
+            runs.to_csv(scratch, index=False)
+    return pd.read_csv(file, dtype={"seed": "Int64"}).assign(protocol=protocol)
 
 
-def measure(protocol, name):
-    warnings.simplefilter("ignore", ppm.PPMWarning)
-    weighting, score, _ = PROTOCOLS[protocol]
-    benchmark, errors, seconds = ppm.load_benchmark(name, protocol), [], []
-    for seed in range(3):
-        started = time.process_time()
-        model = ppm.RemainingTimeLSTM(weighting=weighting, seed=seed).fit(benchmark.train)
-        seconds.append(time.process_time() - started)
-        errors.append(getattr(benchmark.evaluate(model), score))
-    rivals = benchmark.evaluate(boosted(benchmark, model.features)).summary()[score]
-    row = {
-        "protocol": protocol,
-        "log": name,
-        "error": np.mean(errors),
-        "lowest": min(errors),
-        "highest": max(errors),
-    }
-    row |= dict(zip(["lightgbm", "median", "median_by_activity"], rivals, strict=True))
-    return row | {"cpu_seconds": np.mean(seconds)}
+def tasks(seeds):
+    for seed, protocol in product(range(seeds), RIVALS):
+        for log, rival in product(PUBLISHED.get(protocol, PUBLIC_LOGS), RIVALS[protocol]):
+            if seed == 0 or rival != "LightGBM":  # With its defaults, its seed hardly matters.
+                yield protocol, log, rival, seed
 
 
 if __name__ == "__main__":
-    tasks = [(protocol, name) for protocol, (*_, names) in PROTOCOLS.items() for name in names]
-    rows = sorted(
-        run_all(measure, tasks, label="Logs"),
-        key=lambda row: tasks.index((row["protocol"], row["log"])),
-    )
-    write("accuracy", pd.DataFrame(rows))
+    warnings.simplefilter("ignore", ppm.PPMWarning)
+    STORE.mkdir(parents=True, exist_ok=True)
+    seeds = int(sys.argv[1]) if len(sys.argv) > 1 else 3
+    runs = pd.concat([runs_of(*task) for task in tasks(seeds)])
+    write("accuracy", runs.drop_duplicates(["protocol", "log", "model", "seed"]))

@@ -30,7 +30,7 @@ def add_flags(parser: ArgumentParser) -> None:
     add(
         "--experiment",
         metavar="NAME",
-        help="the file's section: riess2021 (default), search or decay",
+        help="the file's section: riess2021 (default), search, decay or precision",
         default="riess2021",
     )
     add("--jobs", metavar="N", help="local processes (default: one per core)", type=int)

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from .features import OWN_CODES, OWN_NUMBERS, Encoded
-from .layers import Head, Tags
+from .layers import Tags
 from .lstm import LSTM, pack
 from .settings import Settings
 
 # %% auto #0
-__all__ = ['EVALUATION_BATCH', 'EMBEDDING_WIDTH', 'EMBEDDING_SCALE', 'Batch', 'Traces', 'Encoder', 'head']
+__all__ = ['EVALUATION_BATCH', 'EMBEDDING_WIDTH', 'EMBEDDING_SCALE', 'Batch', 'Traces', 'Encoder']
 
 # %% ../../nbs/neural/network.ipynb #dde44a59
 EVALUATION_BATCH = 4096  # Events at a time, where no gradient is kept
@@ -80,11 +80,11 @@ class Encoder(nn.Module):
         self,
         sizes: tuple[int, int],  # How many categories and numbers there are
         settings: Settings,
-        rng: np.random.Generator | None = None,  # For starting weights and dropout
+        rng: np.random.Generator,  # For starting weights and dropout
     ) -> None:
         super().__init__()
         categories, numbers = sizes
-        self.rng = rng or np.random.default_rng(0)
+        self.rng = rng
         embedding = self.rng.normal(0, EMBEDDING_SCALE, (categories, EMBEDDING_WIDTH))
         embedding[0] = 0  # Stands for a value that is unknown or hidden.
         self.embedding = nn.Parameter(torch.from_numpy(embedding).float())
@@ -121,8 +121,3 @@ class Encoder(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         inputs = self.inputs(batch)
         return torch.cat([self.lstm(inputs, batch.sizes), inputs], 1)
-
-
-def head(inputs: int, hidden: int, outputs: int) -> Head:
-    """A head whose weights are about to be restored."""
-    return Head(inputs, hidden, outputs, np.random.default_rng(0))

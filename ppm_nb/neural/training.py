@@ -23,7 +23,7 @@ from .layers import tagged_weights
 from .settings import Settings
 
 # %% auto #0
-__all__ = ['Weights', 'AVERAGING_RATE', 'best_device', 'generator', 'seeded', 'weights_of', 'restored', 'draw_cases', 'Trainer']
+__all__ = ['Weights', 'AVERAGING_RATE', 'best_device', 'generator', 'weights_of', 'restored', 'Trainer']
 
 # %% ../../nbs/neural/training.ipynb #cf2e2af3
 def best_device() -> torch.device:
@@ -36,12 +36,6 @@ def generator(seed: int) -> np.random.Generator:
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise PPMError(f"{option('seed', seed)} must be a whole number, 0 or more.")
     return np.random.default_rng(seed)
-
-
-@contextmanager
-def seeded(seed: int) -> Iterator[np.random.Generator]:
-    """`generator`, for a `with` block."""
-    yield generator(seed)
 
 # %% ../../nbs/neural/training.ipynb #67649ef4
 Weights: TypeAlias = dict[str, NDArray[np.float32]]
@@ -69,16 +63,6 @@ def restored(build: Callable[[], _Network], weights: Weights) -> _Network:
     for tag, weight in tagged.items():
         weight.data.copy_(torch.tensor(weights[tag]))
     return network.to(best_device()).eval()
-
-# %% ../../nbs/neural/training.ipynb #0065e307
-def draw_cases(
-    cases: NDArray[np.int64], weights: NDArray[np.float64], count: int, rng: np.random.Generator
-) -> NDArray[np.int64]:
-    """So many cases in random order, each about as often as its weight asks."""
-    filled = np.cumsum(weights)
-    return rng.permutation(
-        cases[np.searchsorted(filled / filled[-1], (rng.random() + np.arange(count)) / count)]
-    )
 
 # %% ../../nbs/neural/training.ipynb #2e7e4c3e
 AVERAGING_RATE = 0.02  # The average then spans about the last fifty steps.

@@ -17,7 +17,7 @@ from ..reading.table import ACTIVITY, event_days
 __all__ = ['CLASSES', 'SIDE_OUTPUTS', 'class_edges', 'side_answers', 'side_terms', 'second_opinion']
 
 # %% ../../nbs/remaining/side_tasks.ipynb #fec661f9
-CLASSES = 32
+CLASSES = 32  # Each class of time then holds about 3% of the prefixes.
 SIDE_OUTPUTS = 3 * CLASSES
 
 
@@ -31,18 +31,16 @@ def _time_classes(days: NDArray[np.float64]) -> NDArray[np.int64]:
 
 
 def side_answers(log: pd.DataFrame, prefixes: pd.DataFrame) -> NDArray[np.int64]:
-    """For each scored event of a log, the classes of its next activity, next wait and remaining time."""
-    rows, days, answers = (
-        prefixes.index.to_numpy(),
-        event_days(log),
-        np.zeros((len(log), 3), np.int64),
-    )
+    """For each scored event, the classes of its next activity, next wait and remaining time."""
+    rows = prefixes.index.to_numpy()
+    days = event_days(log)
     following = pd.factorize(log[ACTIVITY])[0][rows + 1]
-    ranks = np.argsort(np.argsort(-np.bincount(following), kind="stable"))
-    times = days[rows + 1] - days[rows], prefixes.remaining.to_numpy()
-    answers[rows] = np.stack(
-        [ranks[following].clip(max=CLASSES - 1), *map(_time_classes, times)], axis=1
-    )
+    commonest_first = np.argsort(-np.bincount(following), kind="stable")
+    rank = np.argsort(commonest_first)
+    answers = np.zeros((len(log), 3), np.int64)
+    answers[rows, 0] = rank[following].clip(max=CLASSES - 1)
+    answers[rows, 1] = _time_classes(days[rows + 1] - days[rows])
+    answers[rows, 2] = _time_classes(prefixes.remaining.to_numpy())
     return answers
 
 # %% ../../nbs/remaining/side_tasks.ipynb #0e1a1bbd
