@@ -143,3 +143,16 @@ def test_durations():
     assert parse_duration("2 Weeks") == parse_duration(14) == Duration(elapsed=14)
     assert parse_duration("2 working days 6bh") == Duration(working_days=2, working_time=0.25)
     assert [parse_duration(text) for text in ("3m", "1d 4bh", "2bw", "-1", "5days!")] == [None] * 5
+
+
+def test_an_sla_reads_as_words():
+    assert str(ppm.SLA("5bd")) == "5 working days, counting Monday to Friday"
+    assert str(ppm.SLA({"P1": "36h", "P2": 1}, "Priority", "Hold", "Mon-Fri 9-17")) == (
+        "36 hours for P1, 1 working day for P2 (by Priority), counting Mon-Fri 9-17; "
+        "the clock rests during 'Hold'"
+    )
+
+
+def test_a_column_of_numbers_beside_a_calendar_is_pointed_out():
+    with pytest.warns(ppm.PPMWarning, match="elapsed days"):
+        check_deadline(one_case("2024-06-04 10:00", days=5), "days", OFFICE)

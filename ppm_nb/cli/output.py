@@ -91,8 +91,8 @@ def show(
         write_csv(table, sys.stdout, float_format="%.6g")
 
 # %% ../../nbs/cli/output.ipynb #8b8b27c6
-_SHOWN = 12  # Cases in a terminal, which fit a screen with their summary
-_SHOWN_OVERDUE = 4
+_SHOWN = 10  # Cases in a terminal, which fit a screen with their summary
+_SHOWN_OVERDUE = 3
 
 
 def _top_cases(table: pd.DataFrame) -> pd.DataFrame:
@@ -113,10 +113,10 @@ def _top_cases(table: pd.DataFrame) -> pd.DataFrame:
         brief["Due"] = top["due"].dt.strftime("%Y-%m-%d")
     else:
         brief["Days left"] = top["remaining_days"].map("{:,.1f}".format)
-    brief["Likely end"] = top["expected_end"].dt.strftime("%Y-%m-%d")
+        brief["Likely end"] = top["expected_end"].dt.strftime("%Y-%m-%d")
     if "p_done_by" in top:
         brief["Done by"] = top["p_done_by"].map(chance_text)
-    return brief.assign(Why=top["reason"]) if "reason" in top else brief
+    return brief.assign(Why=top["reason"])
 
 
 def show_forecast(

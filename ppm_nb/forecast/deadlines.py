@@ -18,8 +18,8 @@ from ..reading.table import CASE, TIME, Moment, dates_only, parse_moment
 from ..reading.values import type_attributes
 
 # %% auto #0
-__all__ = ['Deadline', 'Duration', 'parse_duration', 'due_moments', 'parse_by', 'days_to_times', 'latest_values',
-           'column_deadlines', 'parse_durations', 'days_allowed']
+__all__ = ['Duration', 'parse_duration', 'in_words', 'due_moments', 'parse_by', 'days_to_times', 'latest_values',
+           'column_deadlines', 'parse_durations']
 
 # %% ../../nbs/forecast/deadlines.ipynb #a808d998
 _UNITS = {"w(?:ks?|eeks?)?": 7, "d(?:ays?)?": 1, "h(?:rs?|ours?)?": 1 / 24}
@@ -55,6 +55,15 @@ def parse_duration(value: object, unit: str = "d") -> Duration | None:
     duration = Duration(**parts)
     is_mixed = duration.elapsed and (duration.working_days or duration.working_time)
     return None if is_mixed else duration
+
+# %% ../../nbs/forecast/deadlines.ipynb #a00ce7e3
+def in_words(value: object, unit: str = "d") -> str:
+    """A duration for a reader who does not know its short form."""
+    elapsed, working_days, working_time = parse_duration(value, unit) or Duration()
+    counts = {"day": elapsed} if elapsed >= 2 or elapsed == 1 else {"hour": 24 * elapsed}
+    counts |= {"working day": working_days, "working hour": 24 * working_time}
+    numbers = {word: f"{count:.4g}" for word, count in counts.items() if count}
+    return " and ".join(f"{count} {word}{'s' * (count != '1')}" for word, count in numbers.items())
 
 # %% ../../nbs/forecast/deadlines.ipynb #1da81151
 _MILLISECOND = pd.Timedelta(milliseconds=1)
@@ -117,14 +126,3 @@ def parse_durations(values: pd.Series, unit: str, column: str) -> NDArray[np.flo
             'durations such as "36h" or "5bd", or dates.'
         )
     return np.array([*durations, Duration(np.nan, np.nan, np.nan)], dtype=np.float64)[codes]
-
-# %% ../../nbs/forecast/deadlines.ipynb #6550cad9
-Deadline = str | float | datetime.timedelta
-
-
-def days_allowed(log: pd.DataFrame, deadline: Deadline) -> NDArray[np.float64]:
-    from ppm_nb.forecast.sla import check_deadline, sla_standing
-    from ppm_nb.reading.table import case_bounds, event_days
-
-    check_deadline(log, deadline)
-    return sla_standing(log, deadline).due_days - event_days(log)[case_bounds(log)[:-1]]

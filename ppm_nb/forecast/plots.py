@@ -11,19 +11,23 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, DateFormatter
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..core.errors import PPMError, option
+from ..core.files import atomic_path
 from ..core.style import PALETTE, axes, plain
 from .scores import Backtest
 from .triage import chance_text, riskiest_first
 
 # %% auto #0
-__all__ = ['plot_forecast', 'plot_backlog', 'plot_backtest', 'plot_calibration']
+__all__ = ['plot_forecast', 'plot_backlog', 'save_backlog', 'plot_backtest', 'plot_calibration']
 
 # %% ../../nbs/forecast/plots.ipynb #cea2e7cc
 def _cases_to_draw(table: pd.DataFrame, most: int) -> tuple[pd.DataFrame, str]:
     """The cases to draw from the top down, and a title that says which they are."""
+    if table.empty:
+        return table, "No case is open"
     if "p_late" not in table:
         top = table.nlargest(most, "remaining_days")
         return top, f"The {len(top)} of {len(table):,} open cases with longest to go"
@@ -101,6 +105,14 @@ def plot_backlog(
     ax.set(xlabel="Date", ylabel="Open cases" if counts == ["open"] else "Cases", ylim=(0, None))
     _legend_above(ax)
     return ax
+
+
+def save_backlog(table: pd.DataFrame, path: str) -> None:
+    """Draw the backlog into a picture file, with no window."""
+    figure = Figure(figsize=(7, 3.8), layout="constrained", dpi=150)
+    plot_backlog(table, figure.subplots())
+    with atomic_path(path) as scratch:
+        figure.savefig(scratch)
 
 # %% ../../nbs/forecast/plots.ipynb #13ce6929
 def plot_backtest(

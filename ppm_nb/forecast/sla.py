@@ -18,6 +18,7 @@ from ..core.errors import PPMError, option, warn
 from ppm_nb.forecast.deadlines import (
     column_deadlines,
     days_to_times,
+    in_words,
     latest_values,
     parse_duration,
     parse_durations,
@@ -73,24 +74,21 @@ class SLA:
                     f'The SLA for {name!r}, {duration!r}, is not a duration, such as "4bh" or "3d".'
                 )
 
-    def _written(self, duration: object) -> str:
-        is_bare = str(duration).replace(".", "", 1).isdecimal()
-        return f"{duration}{self.unit}" if is_bare else str(duration)
-
     def __str__(self) -> str:
+        unit = str(self.unit)
         if isinstance(self.target, Mapping):
-            each = (f"{self._written(time)} for {name}" for name, time in self.target.items())
-            parts = [f"{', '.join(each)} (by {self.by})"]
+            each = (f"{in_words(time, unit)} for {name}" for name, time in self.target.items())
+            text = f"{', '.join(each)} (by {self.by})"
         elif parse_duration(self.target) is None:
-            unit = "" if self.unit == "d" else f" (numbers are in {self.unit})"
-            parts = [f"each case's {self.target!r}{unit}"]
+            numbers = "" if unit == "d" else f", where 2 means {in_words(2, unit)}"
+            text = f"each case's {self.target!r}{numbers}"
         else:
-            parts = [self._written(self.target)]
-        if self.calendar is not None:
-            parts.append(f"working hours are {self.calendar}")
+            text = in_words(self.target, unit)
+        if "working" in text:
+            text += f", counting {self.calendar or 'Monday to Friday'}"
         if self.pause:
-            parts.append(f"the clock rests during {', '.join(map(repr, self.pause))}")
-        return "; ".join(parts)
+            text += f"; the clock rests during {', '.join(map(repr, self.pause))}"
+        return text
 
 
 Deadline: TypeAlias = SLA | _Target
