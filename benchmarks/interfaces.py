@@ -21,7 +21,7 @@ from report import write
 
 import ppm_nb as ppm
 
-WARM_UP, SMALL, LARGE = 0.1, 2, 20  # Multiples of 4,000 tickets over the same 250 working days
+WARM_UP, SMALL, LARGE = 0.1, 4, 40  # Multiples of 4,000 tickets over the same 250 working days
 ENDS = ["Closed"]
 HOURS = ppm.Calendar("Mon-Fri 09:00-17:00")
 

@@ -1,6 +1,8 @@
 """Imports run one way, and nothing heavy is loaded before it is needed."""
 
 import ast
+import pydoc
+import re
 import subprocess
 import sys
 from importlib.util import resolve_name
@@ -9,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import ppm_nb as ppm
+from ppm_nb.cli.main import build_parser
 
 PACKAGE = Path(ppm.__file__).parent
 LAYERS = [
@@ -69,3 +72,25 @@ def test_heavy_libraries_wait(code, absent):
 
 def test_every_public_name_resolves():
     assert all(getattr(ppm, name).__name__ == name for name in dir(ppm))
+
+
+def test_help_describes_every_public_name():
+    text = pydoc.plaintext.document(ppm)
+    for name in dir(ppm):
+        assert re.search(rf"^    (class )?{name}\(", text, re.MULTILINE), name
+        assert getattr(ppm, name).__doc__, name
+
+
+def message_texts(module):
+    """The literal text in each of a module's errors and warnings."""
+    for node in ast.walk(ast.parse((PACKAGE / module).read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("PPMError", "warn"):
+            yield from (str(one.value) for one in ast.walk(node) if isinstance(one, ast.Constant))
+
+
+def test_messages_leave_it_to_option_to_spell_a_keyword_that_has_a_flag():
+    commands = build_parser()[1].values()
+    keywords = {one.dest for command in commands for one in command._actions if one.option_strings}
+    spelt = re.compile(rf"(?<![\w(])({'|'.join(keywords)})=")
+    texts = ((str(module), text) for module in MODULES for text in message_texts(module))
+    assert [(module, text) for module, text in texts if spelt.search(text)] == []

@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import os
-import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 from pathlib import Path
@@ -15,8 +14,7 @@ from ..core.errors import PPMError, option
 from ..core.files import check_writable
 
 # %% auto #0
-__all__ = ['share', 'add_seed', 'add_level', 'add_as_of', 'add_attributes', 'add_deadline', 'InputFile', 'OutputFile',
-           'check_outputs', 'with_flags']
+__all__ = ['share', 'add_seed', 'add_level', 'add_as_of', 'add_attributes', 'InputFile', 'OutputFile', 'check_outputs']
 
 # %% ../../nbs/cli/flags.ipynb #b78a9c0a
 def share(text: str) -> float:
@@ -59,12 +57,6 @@ def add_attributes(parser: ArgumentParser) -> None:
         "--attribute", dest="attributes", metavar="COLUMN", help=text, action="append"
     )
 
-
-def add_deadline(parser: ArgumentParser) -> None:
-    """Add `--deadline`."""
-    text = "a duration from each case's start, or a column of durations or due dates"
-    parser.add_argument("--deadline", metavar="45d", help=text)
-
 # %% ../../nbs/cli/flags.ipynb #ae81f905
 class InputFile(str):
     """A flag's value that names a file to read."""
@@ -96,35 +88,7 @@ def check_outputs(args: Namespace, *inputs: Path) -> None:
         others = [files[other] for other in files if other != name]
         if any(_same_file(path, other) for other in (*inputs, *others)):
             raise PPMError(
-                f"{option(name, path)} would overwrite a file that this command uses. Choose another."
+                f"{option(name, path)} would overwrite a file that this command uses. "
+                "Choose another."
             )
         path.check()
-
-# %% ../../nbs/cli/flags.ipynb #bf613071
-_FLAGS = {
-    "end_activities": "end",
-    "attributes": "attribute",
-    "dates": "date",
-    "dayfirst=False": "no-dayfirst",
-}
-_KEYWORDS = (
-    "case|activity|timestamp|start|timezone|dayfirst|encoding|end_activities|open_cases|as_of|deadline|by|level"
-    "|dates|train_share|loss|attributes|seed|jobs|cluster"
-)
-
-
-def _flag(match: re.Match[str]) -> str:
-    if not match["keyword"]:
-        return match[0]
-    flag = (
-        _FLAGS.get(match[0]) or _FLAGS.get(match["keyword"]) or match["keyword"].replace("_", "-")
-    )
-    return f"--{flag}" + " " * (
-        not match["blank"] and bool(re.match(r"[\w\"'\[-]", match.string[match.end() :]))
-    )
-
-
-def with_flags(message: str) -> str:
-    quoted = r""""[^"\n]*"|(?<!\w)'[^'\n]*'"""
-    keyword = rf"(?<![\w/.-])(?P<keyword>{_KEYWORDS})=(?![\w-]*/)"  # not a folder named dates=2024
-    return re.sub(rf"{quoted}|{keyword}(?P<blank>True|False|\[\.\.\.\])?", _flag, message)

@@ -16,7 +16,7 @@ from importlib.util import find_spec
 from typing import NoReturn
 
 from .. import __version__
-from .flags import check_outputs, with_flags
+from .flags import check_outputs
 from ..core.errors import PPMError, PPMWarning, naming_flags
 
 # %% auto #0
@@ -75,9 +75,7 @@ def _run(args: argparse.Namespace) -> int:
     said: set[str] = set()
 
     def say(message: object, *details: object, **more: object) -> None:
-        lines = [
-            line for line in printable(with_flags(str(message))).splitlines() if line not in said
-        ]
+        lines = [line for line in printable(str(message)).splitlines() if line not in said]
         said.update(line for line in lines if line[:1].strip())  # indented lines may rightly repeat
         sys.stderr.writelines(f"{line}\n" for line in lines)
 
