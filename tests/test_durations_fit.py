@@ -138,8 +138,8 @@ def test_short_chains_say_so_and_repeat_by_seed(fit):
 
 def test_switched_labels_are_switched_back():
     objective = Objective(Binner(make_sample(X)).cells(50), ppm.Prior())
-    draft = improve(objective, quantile_start(objective, 2, 2))
-    target = Target(objective, draft, objective.hyper(draft))
+    estimate = improve(objective, quantile_start(objective, 2, 2))
+    target = Target(objective, estimate, objective.hyper(estimate))
     walkers = start_walkers(target, 6, np.random.default_rng(0))
     switched = np.array([walkers, np.roll(walkers, target.ends[0], axis=1)])
     np.testing.assert_array_equal(relabel(target, switched), [walkers, walkers])

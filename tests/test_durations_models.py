@@ -9,7 +9,8 @@ import pytest
 from scipy import stats
 
 import ppm_nb as ppm
-from ppm_nb.durations.mixture import amount, log_interval
+from ppm_nb.durations.mixture import log_interval
+from ppm_nb.durations.words import amount
 
 
 def random_mixture(seed, sharpness):

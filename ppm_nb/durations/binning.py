@@ -14,12 +14,12 @@ from .kernel import Floats, Integers
 from .sample import Sample
 
 # %% auto #0
-__all__ = ['Cells', 'Binner']
+__all__ = ['SPIKE_WIDTH', 'Cells', 'Binner']
 
 # %% ../../nbs/durations/binning.ipynb #9146db3f
 @dataclass(frozen=True)
 class Cells:
-    """Intervals and their weights. The first `closed` tile the range of the data; the rest are censored."""
+    """Intervals and their weights. The first `closed` tile the data; the rest are censored."""
 
     points: Floats  # Every end of a cell, ascending from zero, in multiples of `unit`
     lower: Integers  # Positions in `points`
@@ -37,19 +37,21 @@ class Cells:
         return np.append(0.0, self.points[self.upper[: self.closed]])
 
 # %% ../../nbs/durations/binning.ipynb #2006838a
+_BLEND = (0.5, 0.3, 0.2)  # Of count, linear and logarithmic; the count leads, for the likelihood
+_MOST_SPIKES = 40
+
+
 def _progress(values: Floats, weights: Floats) -> Floats:
     """The share of the blended measure that lies before each gap between values."""
-    mass, gaps = (weights[1:] + weights[:-1]), np.diff(values)
-    linear = np.sqrt(mass * gaps)
+    mass = weights[1:] + weights[:-1]
+    linear = np.sqrt(mass * np.diff(values))
     logarithmic = linear / np.sqrt(values[1:])
-    return np.cumsum(
-        0.5 * mass / mass.sum()
-        + 0.3 * linear / linear.sum()
-        + 0.2 * logarithmic / logarithmic.sum()
-    )
+    measures = zip(_BLEND, (mass, linear, logarithmic), strict=True)
+    return np.cumsum(sum(share * measure / measure.sum() for share, measure in measures))
 
 
 def _spikes(weights: Floats) -> Integers:
+    """The positions of the values that are repeated much more than the others."""
     total = weights.sum()
     heavy = np.flatnonzero(weights >= max(2, total / 1000))
     if not len(heavy):
@@ -57,41 +59,57 @@ def _spikes(weights: Floats) -> Integers:
     size = weights[heavy]
     stands_out = (size >= 4) & ((size >= 5 * np.median(weights)) | (size >= total / 10))
     heavy = heavy[stands_out | (size >= total / 2)]
-    return np.asarray(heavy[np.argsort(-weights[heavy], kind="stable")[:40]])
+    return np.asarray(heavy[np.argsort(-weights[heavy], kind="stable")[:_MOST_SPIKES]])
 
 # %% ../../nbs/durations/binning.ipynb #1c506643
+SPIKE_WIDTH = 1e-4  # An unrounded spike's cell reaches this share of its value each way.
+_NEIGHBOURS = 4  # The values whose spacing shows how dense a group is at its end
+_SPACINGS = 1.5  # A cell reaches this many of those spacings beyond its last value.
+_NARROWEST = 1e-9  # A cell's least width, as a share of its position
+_CENSORED_GROUPS = 41
+
+
+def _reach(values: Floats, ends: Integers, outward: int) -> Floats:
+    """How far a cell may extend beyond each of these values, downward (-1) or upward (1)."""
+    inner = np.clip(ends - _NEIGHBOURS * outward, 0, len(values) - 1)
+    spacing = np.abs(values[ends] - values[inner]) / np.maximum(np.abs(ends - inner), 1)
+    return np.where(inner == ends, values[ends] / 2, _SPACINGS * spacing)
+
+
+def _outer_edges(
+    values: Floats, ends: Integers, outward: int, spikes: Integers, step: float, origin: float
+) -> Floats:
+    """The edge beyond each of these values, on the grid through `origin` if there is a `step`."""
+    value = values[ends]
+    neighbour = np.r_[-np.inf, values, np.inf][ends + 1 + outward]
+    halfway = np.abs(neighbour - value) / 2
+    spike_reach = 0.0 if step else SPIKE_WIDTH * value
+    reach = np.where(np.isin(ends, spikes), spike_reach, _reach(values, ends, outward))
+    if not step:
+        return np.where(reach < halfway, value + outward * reach, (value + neighbour) / 2)
+    whole_steps = np.maximum(np.floor(np.minimum(reach, halfway) / step - 0.499), 0)
+    place_on_grid = np.rint((value - origin) / step)
+    return np.asarray(origin + (place_on_grid + outward * (whole_steps + 0.5)) * step)
+
+
 def _edges(values: Floats, cuts: Integers, spikes: Integers, step: float, origin: float) -> Floats:
     """The edges of the groups of values that start at `cuts`."""
-    last, firsts = len(values) - 1, np.append(0, cuts)
-    lasts, ends = np.append(cuts - 1, last), []
-    for members, outward in ((firsts, -1), (lasts, 1)):
-        value, inner, outer = (
-            values[members],
-            np.clip(members - 4 * outward, 0, last),
-            members + outward,
-        )
-        spacing = np.abs(value - values[inner]) / np.maximum(np.abs(members - inner), 1)
-        neighbour = np.where(
-            (outer < 0) | (outer > last), outward * np.inf, values[np.clip(outer, 0, last)]
-        )
-        reach = np.where(inner == members, value / 2, 1.5 * spacing)
-        reach = np.where(np.isin(members, spikes), 0.0 if step else 1e-4 * value, reach)
-        halfway = np.abs(neighbour - value) / 2
-        if step:
-            whole_steps = np.maximum(np.floor(np.minimum(reach, halfway) / step - 0.499), 0)
-            ends.append(
-                origin + (np.rint((value - origin) / step) + outward * (whole_steps + 0.5)) * step
-            )
-        else:
-            ends.append(np.where(reach < halfway, value + outward * reach, (value + neighbour) / 2))
-    return np.unique(np.maximum(np.concatenate([[0.0], *ends]), 0.0))
+    firsts = np.append(0, cuts)
+    lasts = np.append(cuts, len(values)) - 1
+    lower = _outer_edges(values, firsts, -1, spikes, step, origin)
+    upper = _outer_edges(values, lasts, 1, spikes, step, origin)
+    edges = np.unique(np.r_[lower[lower > 0], upper])
+    least_growth = (1 + _NARROWEST) ** np.arange(len(edges))
+    spread_out = np.maximum.accumulate(edges / least_growth) * least_growth
+    return np.append(0.0, np.where(spread_out > edges * (1 + 1e-12), spread_out, edges))
 
-
+# %% ../../nbs/durations/binning.ipynb #c12421e0
 def _pool(values: Floats, weights: Floats, edges: Floats) -> tuple[Floats, Floats]:
     """Censored values at the mean of each small group; no group straddles an edge."""
     if not len(values):
         return values, weights
-    quantiles = np.searchsorted(np.cumsum(weights), np.arange(41) / 41 * weights.sum())
+    shares = np.arange(_CENSORED_GROUPS) / _CENSORED_GROUPS
+    quantiles = np.searchsorted(np.cumsum(weights), shares * weights.sum())
     starts = np.union1d(quantiles, np.searchsorted(values, edges))
     starts = starts[starts < len(values)]
     totals = np.add.reduceat(weights, starts)
@@ -105,68 +123,60 @@ def _trimmed(times: ArrayLike) -> Floats:
     return trimmed
 
 # %% ../../nbs/durations/binning.ipynb #2291e7c6
+_OFFSET = 0.382  # Shifts the even cuts off round shares, where rounding errors would decide ties
+_FINEST = 1 / 50  # Of the narrowest cell: the quickest phase that is worth telling apart
+
+
 class Binner:
     """Groups one sample into cells, as finely as asked."""
 
     def __init__(self, sample: Sample) -> None:
         values, weights = sample.values, sample.weights
-        self.sample, self.running = sample, np.append(0.0, np.cumsum(weights))
+        self.sample = sample
+        self.running = np.append(0.0, np.cumsum(weights))
         self.unit = float(values[np.searchsorted(self.running[1:], self.running[-1] / 2)])
-        self.progress, self.spikes = (
-            _progress(values, weights) if len(values) > 1 else values[:0],
-            _spikes(weights),
-        )
+        self.progress = _progress(values, weights) if len(values) > 1 else values[:0]
+        self.spikes = _spikes(weights)
         waited = values @ weights + sample.censored_values @ sample.censored_weights
-        self.slowest = max(
-            values[-1],
-            *3 * sample.censored_values[-1:],
-            5 * waited / self.running[-1],
-            sample.resolution,
-        )
+        longest_open = sample.censored_values.max(initial=0)
+        waited_per_ending = waited / self.running[-1]
+        self.slowest = max(values[-1], 3 * longest_open, 5 * waited_per_ending, sample.resolution)
+
+    def _cuts(self, size: int, cut_points: ArrayLike) -> Integers:
+        """The positions of the values that start a new group."""
+        values = self.sample.values
+        if len(values) <= size:
+            return np.arange(1, len(values))
+        even = np.searchsorted(self.progress, (np.arange(size) + _OFFSET) / size) + 1
+        asked = np.searchsorted(values, np.asarray(cut_points) * self.unit)
+        cuts = np.r_[even, asked, self.spikes, self.spikes + 1]
+        return np.asarray(np.unique(cuts[(cuts > 0) & (cuts < len(values))]))
 
     def cells(
         self,
         size: int,  # About how many
-        landmarks: ArrayLike = (),  # Further places to cut, in multiples of the unit
+        cut_points: ArrayLike = (),  # Further places to cut, in multiples of the unit
     ) -> Cells:
         """The sample as cells."""
         sample, values = self.sample, self.sample.values
-        even = np.searchsorted(self.progress, (np.arange(size) + 0.382) / size) + 1
-        marked = np.searchsorted(values, np.asarray(landmarks) * self.unit)
-        cuts = (
-            np.arange(len(values))
-            if len(values) <= size
-            else np.r_[even, marked, self.spikes, self.spikes + 1]
-        )
-        cuts = np.unique(cuts[(cuts > 0) & (cuts < len(values))])
-        step = sample.resolution if sample.resolution > 1e-9 * self.unit else 0.0
-        edges = _edges(values, cuts, self.spikes, step, self.unit)
-        counts = np.diff(
-            self.running[np.searchsorted(values, edges[1:-1], "right")],
-            prepend=0,
-            append=self.running[-1],
-        )
+        step = sample.resolution if sample.resolution > _NARROWEST * self.unit else 0.0
+        edges = _edges(values, self._cuts(size, cut_points), self.spikes, step, self.unit)
+        weight_below = self.running[np.searchsorted(values, edges[1:-1], "right")]
+        counts = np.diff(weight_below, prepend=0, append=self.running[-1])
         waits, waiting = _pool(sample.censored_values, sample.censored_weights, edges)
-        points, where = np.unique(
-            _trimmed(np.append(edges, waits) / self.unit), return_inverse=True
-        )
-        closed = len(edges) - 1
-        lower, upper = (
-            np.delete(where, closed),
-            np.append(where[1 : closed + 1], np.full(len(waits), len(points))),
-        )
+        points, places = np.unique(_trimmed(np.r_[edges, waits] / self.unit), return_inverse=True)
+        edge_places, wait_places = np.split(places, [len(edges)])
+        blur = np.where(np.diff(edges) > 1.01 * step, np.diff(points[edge_places]), 0.0)
+        blur[np.searchsorted(edges[:-1], values[self.spikes]) - 1] = 0.0
         narrowest = step or np.diff(edges)[counts > 0].min()
-        finest, slowest = _trimmed([narrowest / 50 / self.unit, self.slowest / self.unit])
-        blur = np.where(np.diff(edges) > 1.01 * step, np.diff(points[where[: closed + 1]]), 0.0)
-        blur[np.searchsorted(edges, values[self.spikes]) - 1] = 0.0
         return Cells(
-            points,
-            lower,
-            upper,
-            np.append(counts, waiting),
-            closed,
-            blur,
-            self.unit,
-            finest,
-            slowest,
+            points=points,
+            lower=np.append(edge_places[:-1], wait_places),
+            upper=np.append(edge_places[1:], np.full(len(waits), len(points))),
+            counts=np.append(counts, waiting),
+            closed=len(counts),
+            blur=blur,
+            unit=self.unit,
+            finest=float(_trimmed(_FINEST * narrowest / self.unit)),
+            slowest=float(_trimmed(self.slowest / self.unit)),
         )

@@ -6,133 +6,148 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import emcee
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from .kernel import Floats
+from .kernel import Floats, Integers
 from .target import Target, phase_times, start_walkers
 
 # %% auto #0
-__all__ = ['WALKERS', 'ComponentSweep', 'features', 'relabel', 'autocorrelation_time', 'affordable_steps', 'thinned', 'run_chain']
+__all__ = ['WALKERS', 'ComponentSweep', 'Sampling', 'relabel', 'autocorrelation_time', 'affordable_steps', 'thinned', 'run_chain']
 
-# %% ../../nbs/durations/chains.ipynb #e5c975c8
+# %% ../../nbs/durations/chains.ipynb #92e2ebff
 WALKERS = 40
+_BEST_STRIDE = 2.38  # Over the root of the dimension, for a normal target (Gelman et al., 1996)
+_LOG_STRIDES = (-1.6, 0.3)  # Mostly shorter than that, for the narrow parts of a curved ridge
+_OVERLAPPING = 0.05  # Components that share this much of their cases also move together.
+
+
+def _strides(count: int, random: np.random.RandomState) -> Floats:
+    return np.exp(random.uniform(*_LOG_STRIDES, (count, 1)))
 
 
 def _groups(target: Target) -> list[tuple[int, ...]]:
     """Each component alone, and with the one that shares most of its cases."""
-    shares = target.draft.responsibilities()
+    shares = target.estimate.responsibilities()
     common = (shares * target.objective.cells.counts) @ shares.T
     common /= common.sum(axis=1, keepdims=True) + 1e-9
     np.fill_diagonal(common, 0)
-    pairs = {
-        tuple(sorted((k, int(row.argmax())))) for k, row in enumerate(common) if row.max() > 0.05
-    }
+    partners = {k: int(row.argmax()) for k, row in enumerate(common) if row.max() > _OVERLAPPING}
+    pairs = {tuple(sorted(pair)) for pair in partners.items()}
     return [(k,) for k in range(len(common))] + sorted(pairs)
 
 
+def _differences(others: Floats, random: np.random.RandomState) -> Floats:
+    """A step of differential evolution for each row of some shuffled walkers."""
+    stride = _BEST_STRIDE / np.sqrt(2 * others.shape[1]) * _strides(len(others), random)
+    stride[random.random(len(others)) < 0.5] *= -1
+    return np.asarray(stride * (others - np.roll(others, 1, axis=0)))
+
+
 class ComponentSweep(emcee.moves.Move):  # type: ignore[misc]
-    """Differential evolution on a few components at a time, half of the walkers against the other half."""
+    """Differential evolution on a few components at a time, one half of the walkers at a time."""
 
     def __init__(self, target: Target) -> None:
         self.target = target
-        self.groups = [
+        self.groups: list[tuple[tuple[int, ...], Integers]] = [
             (group, np.r_[tuple(target.blocks[k] for k in group)]) for group in _groups(target)
         ]
 
     def propose(self, model: Any, state: Any) -> tuple[Any, Any]:
-        target, random, coordinates, values = (
-            self.target,
-            model.random,
-            state.coords.copy(),
-            state.log_prob.copy(),
-        )
+        target, random = self.target, model.random
+        coordinates, values = state.coords.copy(), state.log_prob.copy()
         chances, priors = target.components(coordinates)
         halves = random.permutation(len(values)).reshape(2, -1)
         for group, columns in self.groups * 2:
             for moving, resting in (halves, halves[::-1]):
                 others = coordinates[random.permutation(resting)][:, columns]
-                stride = (
-                    2.38
-                    / np.sqrt(2 * len(columns))
-                    * np.exp(random.uniform(-1.6, 0.3, (len(moving), 1)))
-                )
-                trial, new_chances, new_priors = (
-                    coordinates[moving],
-                    chances[moving],
-                    priors[moving],
-                )
-                stride[random.random(len(moving)) < 0.5] *= -1
-                trial[:, columns] += stride * (others - others[np.arange(len(others)) - 1])
+                trial = coordinates[moving]
+                trial[:, columns] += _differences(others, random)
+                new_chances, new_priors = chances[moving], priors[moving]
                 for k in group:
                     new_chances[:, k], new_priors[:, k] = target.component(trial, k)
                 new_values = target.combine(trial, new_chances, new_priors)
-                taken = new_values - values[moving] > -random.exponential(size=len(moving))
-                moved = moving[taken]
-                coordinates[moved], values[moved] = trial[taken], new_values[taken]
-                chances[moved], priors[moved] = new_chances[taken], new_priors[taken]
+                accepted = new_values - values[moving] > -random.exponential(size=len(moving))
+                moved = moving[accepted]
+                coordinates[moved], values[moved] = trial[accepted], new_values[accepted]
+                chances[moved], priors[moved] = new_chances[accepted], new_priors[accepted]
         return emcee.State(coordinates, log_prob=values), values != state.log_prob
 
-# %% ../../nbs/durations/chains.ipynb #92e2ebff
-def _moves(target: Target, walkers: Floats, metropolis: bool) -> Any:
-    if not metropolis:
-        whole = emcee.moves.DEMove(
-            sigma=0.3, gamma0=1.2 / np.sqrt(walkers.shape[1]), live_dangerously=True
-        )
-        return [(ComponentSweep(target), 0.5), (whole, 0.5)]
-    spread = np.linalg.qr(walkers - walkers.mean(axis=0)).R * 2.38 / np.sqrt(walkers.size)
+# %% ../../nbs/durations/chains.ipynb #ce40c0b9
+@dataclass(frozen=True)
+class Sampling:
+    """How to run a chain."""
+
+    ess: float  # The effective sample size to reach
+    max_steps: int
+    moves: Any = "ensemble"  # Or "metropolis", or whatever emcee takes as `moves`
+    walkers: int = WALKERS
+
+
+def _metropolis(walkers: Floats) -> Any:
+    """A normal proposal with the shape of these walkers."""
+    root = np.linalg.qr(walkers - walkers.mean(axis=0)).R * _BEST_STRIDE / np.sqrt(walkers.size)
 
     def proposal(coordinates: Floats, random: np.random.RandomState) -> tuple[Floats, Floats]:
-        steps = random.normal(size=(len(coordinates), len(spread))) @ spread
-        return coordinates + steps * np.exp(random.uniform(-1.6, 0.3, (len(steps), 1))), np.zeros(
-            len(steps)
-        )
+        steps = random.normal(size=(len(coordinates), len(root))) @ root
+        log_ratios = np.zeros(len(steps))  # It is symmetric.
+        return coordinates + steps * _strides(len(steps), random), log_ratios
 
     return emcee.moves.MHMove(proposal)
+
+
+def _moves(target: Target, recent: Floats, moves: Any) -> Any:
+    """The moves as emcee takes them, tuned to the recent places of the walkers."""
+    if moves == "metropolis":
+        return _metropolis(recent)
+    if moves == "ensemble":
+        stride = 1.2 / np.sqrt(recent.shape[1])  # 70% of the best for a normal target
+        whole = emcee.moves.DEMove(sigma=0.3, gamma0=stride, live_dangerously=True)
+        return [(ComponentSweep(target), 0.5), (whole, 0.5)]
+    return moves
 
 
 def _advance(
     target: Target, walkers: Floats, moves: Any, steps: int, generator: np.random.Generator
 ) -> Floats:
     sampler = emcee.EnsembleSampler(*walkers.shape, target, moves=moves, vectorize=True)
-    state = emcee.State(
-        walkers, random_state=np.random.RandomState(generator.integers(2**32)).get_state()
-    )
+    random_state = np.random.RandomState(generator.integers(2**32)).get_state()
     with np.errstate(over="ignore", under="ignore"):
-        sampler.run_mcmc(state, steps, skip_initial_state_check=True)
+        start = emcee.State(walkers, random_state=random_state)
+        sampler.run_mcmc(start, steps, skip_initial_state_check=True)
     chain: Floats = sampler.get_chain()
     return chain
 
 # %% ../../nbs/durations/chains.ipynb #8153784f
-def features(target: Target, rows: Floats) -> Floats:
-    """The weight, delay and mean work of each component, along the last two axes."""
-    out = np.empty((len(rows), len(target.blocks), 3))
-    out[..., 0] = target.weights(rows)[0]
-    for k, part in enumerate(target.draft.parts):
+def _traits(target: Target, rows: Floats) -> Floats:
+    """The weights, delays and mean work, each by row and component."""
+    delays, work = [], []
+    for k, component in enumerate(target.estimate.components):
         thetas = target.thetas(rows, k)
-        times, onward = phase_times(thetas, part.n)
-        out[:, k, 1], out[:, k, 2] = (
-            thetas[:, 0],
-            times[:, 0] + (times[:, 1:] * np.cumprod(onward[:, :-1], axis=1)).sum(axis=1),
-        )
-    return out
+        times, onward = phase_times(thetas, component.n)
+        reached = np.cumprod(onward[:, :-1], axis=1)
+        delays.append(thetas[:, 0])
+        work.append(times[:, 0] + (times[:, 1:] * reached).sum(axis=1))
+    return np.array([target.weights(rows)[0], np.transpose(delays), np.transpose(work)])
 
 
 def relabel(target: Target, chain: Floats) -> Floats:
-    """The chain with each draw's components in the order of the draft's."""
-    rows, parts = chain.reshape(-1, chain.shape[-1]).copy(), target.draft.parts
-    _, delay, work = features(target, rows).transpose(2, 0, 1)[..., None, :]
-    own_delay, own_work = np.array([(part.theta[0], part.work()[0]) for part in parts]).T[..., None]
+    """The chain with each draw's components in the order of the estimate's."""
+    rows, components = chain.reshape(-1, chain.shape[-1]).copy(), target.estimate.components
+    _, delay, work = _traits(target, rows)[..., None, :]
+    own_delay = np.array([[one.theta[0]] for one in components])
+    own_work = np.array([[one.work()[0]] for one in components])
     cost = (delay - own_delay) ** 2 / (work * own_work) + np.log(work / own_work) ** 2
-    shapes = np.array([(part.n, len(part.theta)) for part in parts])
+    shapes = np.array([(one.n, len(one.theta)) for one in components])
     cost[:, (shapes[:, None] != shapes).any(axis=2)] = np.inf
-    for i in np.flatnonzero((cost.argmin(axis=2) != np.arange(len(parts))).any(axis=1)):
-        rows[i] = np.concatenate(
-            [rows[i, target.blocks[k]] for k in linear_sum_assignment(cost[i])[1]]
-        )
+    is_switched = (cost.argmin(axis=2) != np.arange(len(components))).any(axis=1)
+    for i in np.flatnonzero(is_switched):
+        order = linear_sum_assignment(cost[i])[1]
+        rows[i] = np.concatenate([rows[i, target.blocks[k]] for k in order])
     return rows.reshape(chain.shape)
 
 # %% ../../nbs/durations/chains.ipynb #b4ffb1e5
@@ -148,55 +163,68 @@ def autocorrelation_time(series: Floats) -> float:
     return float(max(1.0, times[closed[0]] if len(closed) else times.max()))
 
 # %% ../../nbs/durations/chains.ipynb #a307e92b
-def affordable_steps(targets: Sequence[Target], metropolis: bool) -> int:
+# Work is counted in evaluations of one phase at one point. These overheads were timed in that unit.
+_BUDGET = 1.6e9
+_PER_COMPONENT, _PER_GROUP, _PER_STEP = 40, 250, 500
+_COMBINING = 0.03  # Mixing the components, as a share of evaluating them
+_FEWEST_STEPS = 200  # Between two looks at the chain
+_DRAWS_PER_ESS = 8  # Kept draws; with fewer, thinning itself would lower the effective size.
+_MARGIN = 1.1  # The final estimate of the effective size differs a little from the running one.
+
+
+def affordable_steps(targets: Sequence[Target], sweeps: bool) -> int:
     """The steps that fit a fixed amount of work, if each of the targets takes as many."""
     work = 0.0
     for target in targets:
-        each = (
-            WALKERS
-            * (len(target.objective.cells.points) + 40)
-            * (1 + np.array([part.n for part in target.draft.parts]))
-        )
-        sweep = sum(
-            each[list(group)].sum() + 250 * WALKERS + 0.03 * each.sum() for group in _groups(target)
-        )
-        work += each.sum() + 500 * WALKERS + (0 if metropolis else sweep)
-    return max(200, int(1.6e9 / work))
+        phases = np.array([one.n for one in target.estimate.components])
+        each = (len(target.objective.cells.points) + _PER_COMPONENT) * (1 + phases)
+        work += each.sum() + _PER_STEP
+        for group in _groups(target) if sweeps else ():
+            work += each[list(group)].sum() + _PER_GROUP + _COMBINING * each.sum()
+    return max(_FEWEST_STEPS, int(_BUDGET / (WALKERS * work)))
 
 
 def thinned(chain: Floats, ess: float) -> tuple[Floats, int]:
     """Evenly spaced steps that are enough to show this effective sample size, and their spacing."""
-    stride = max(1, len(chain) // max(20, int(8 * ess / WALKERS)))
+    wanted = max(20, int(_DRAWS_PER_ESS * ess / chain.shape[1]))
+    stride = max(1, len(chain) // wanted)
     return chain[(len(chain) - 1) % stride :: stride], stride
 
 
-def run_chain(
-    target: Target, ess: float, max_steps: int, metropolis: bool, generator: np.random.Generator
-) -> Floats:
-    """Steps by walkers by coordinates, after the warm-up."""
-    walkers, warm_up = start_walkers(target, WALKERS, generator), max(1, min(50, max_steps // 10))
-    recent = walkers
+def _least_ess(target: Target, chain: Floats) -> float:
+    """The smallest effective sample size among the weights, delays and means."""
+    weights, delays, work = _traits(target, np.concatenate(relabel(target, chain)))
+    columns = np.hstack([weights, delays, delays + work]).T
+    slowest = max(autocorrelation_time(column.reshape(chain.shape[:2])) for column in columns)
+    return float(columns.shape[1] / slowest)
+
+
+def _warm_up(
+    target: Target, sampling: Sampling, steps: int, generator: np.random.Generator
+) -> tuple[Floats, Any]:
+    """The walkers after two runs of so many steps, and moves that are tuned to them."""
+    walkers = start_walkers(target, sampling.walkers, generator)
+    moves = _moves(target, walkers, sampling.moves)
     for _ in range(2):
-        chain = _advance(target, walkers, _moves(target, recent, metropolis), warm_up, generator)
-        walkers, recent, values = (
-            chain[-1].copy(),
-            np.concatenate(chain[warm_up // 2 :]),
-            target(chain[-1]),
-        )
+        chain = _advance(target, walkers, moves, steps, generator)
+        moves = _moves(target, np.concatenate(chain[steps // 2 :]), sampling.moves)
+        walkers, values = chain[-1].copy(), target(chain[-1])
+        # Log posteriors spread by about the root of the dimension, so these are in a side valley.
         lost = values < np.median(values) - 10 - 3 * np.sqrt(walkers.shape[1])
         walkers[lost] = walkers[generator.choice(np.flatnonzero(~lost), lost.sum(), replace=False)]
-    moves, left, chain = _moves(target, recent, metropolis), max_steps - 2 * warm_up, walkers[None]
+    return walkers, moves
+
+
+def run_chain(target: Target, sampling: Sampling, generator: np.random.Generator) -> Floats:
+    """Steps by walkers by coordinates, after the warm-up."""
+    warm_up = max(1, min(50, sampling.max_steps // 10))
+    walkers, moves = _warm_up(target, sampling, warm_up, generator)
+    chain, steps_left = walkers[None], sampling.max_steps - 2 * warm_up
     while True:
-        steps = min(left, max(200, len(chain) // 2))
-        chain, left = (
-            np.concatenate([chain, _advance(target, chain[-1], moves, steps, generator)]),
-            left - steps,
-        )
-        kept = relabel(target, thinned(chain[len(chain) // 4 :], ess)[0])
-        columns = features(target, np.concatenate(kept))
-        columns[..., 2] += columns[..., 1]
-        slowest = max(
-            map(autocorrelation_time, columns.reshape(len(kept), WALKERS, -1).transpose(2, 0, 1))
-        )
-        if not left or len(kept) * WALKERS / slowest >= 1.1 * ess:
-            return chain[len(chain) // 4 :]
+        steps = min(steps_left, max(_FEWEST_STEPS, len(chain) // 2))
+        chain = np.concatenate([chain, _advance(target, chain[-1], moves, steps, generator)])
+        steps_left -= steps
+        kept = chain[len(chain) // 4 :]
+        ess = _least_ess(target, thinned(kept, sampling.ess)[0])
+        if not steps_left or ess >= _MARGIN * sampling.ess:
+            return kept

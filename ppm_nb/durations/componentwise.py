@@ -9,56 +9,51 @@ from dataclasses import replace
 
 import numpy as np
 
-from .chains import run_chain, thinned
+from .chains import Sampling, run_chain, thinned
 from .em import update_weights
 from .kernel import Floats
-from .likelihood import Draft, Objective
+from .likelihood import Component, Estimate
 from .target import Target
 
 # %% auto #0
 __all__ = ['separate', 'run_componentwise']
 
 # %% ../../nbs/durations/componentwise.ipynb #72ed3b13
-def separate(target: Target, draft: Draft) -> list[Target]:
-    """A target for each component, with the counts that `draft` gives it: the E-step."""
-    objective, cells = target.objective, target.objective.cells
-    shares = draft.responsibilities() * cells.counts
-    return [
-        Target(
-            Objective(replace(cells, counts=counts), objective.prior, objective.sharpness),
-            Draft(np.ones(1), [part]),
-            hyper[None],
-        )
-        for counts, part, hyper in zip(shares, target.draft.parts, target.hyper, strict=True)
-    ]
+def separate(target: Target, estimate: Estimate) -> list[Target]:
+    """A target for each component, with the counts that `estimate` gives it: the E-step."""
+    cells, targets = target.objective.cells, []
+    shares = estimate.responsibilities() * cells.counts
+    each = zip(shares, target.estimate.components, target.hyper, strict=True)
+    for counts, component, hyper in each:
+        own = replace(target.objective, cells=replace(cells, counts=counts))
+        targets.append(Target(own, Estimate(np.ones(1), [component]), hyper[None]))
+    return targets
 
 # %% ../../nbs/durations/componentwise.ipynb #7afa5ca0
+_SHORT_CHAIN = 60  # Steps; with 40 walkers, a mean is then good to a fraction of its deviation.
+
+
+def _averaged(target: Target, chain: Floats) -> Component:
+    """A lone component, with its probabilities averaged over a chain."""
+    chances, _ = target.component(np.concatenate(thinned(chain, 0)[0]), 0)
+    return target.estimate.components[0]._replace(chances=chances.mean(axis=0))
+
+
 def run_componentwise(
-    target: Target, ess: float, max_steps: int, metropolis: bool, generator: np.random.Generator
+    target: Target, sampling: Sampling, iterations: int, generator: np.random.Generator
 ) -> Floats:
     """The last iteration's chains side by side, in the coordinates of the whole mixture."""
-    draft, objective = target.draft, target.objective
-    for last in (False, False, True):
-        targets = separate(target, draft)
-        weights = update_weights(
-            np.array([one.objective.cells.counts for one in targets]), objective.prior.concentration
-        )
-        chains = [
-            run_chain(one, ess, max_steps if last else min(max_steps, 60), metropolis, generator)
-            for one in targets
-        ]
-        parts = [
-            part._replace(
-                chances=one.component(np.concatenate(thinned(chain, 0)[0]), 0)[0].mean(axis=0)
-            )
-            for part, one, chain in zip(draft.parts, targets, chains, strict=True)
-        ]
-        draft = Draft(weights, parts)
-    steps = max(
-        map(len, chains)
-    )  # A chain that sufficed sooner is stretched to the length of the longest.
-    joined = np.concatenate(
-        [chain[np.arange(steps) * len(chain) // steps] for chain in chains], axis=2
-    )
+    estimate = target.estimate
+    short = replace(sampling, max_steps=min(sampling.max_steps, _SHORT_CHAIN))
+    for settings in [short] * (iterations - 1) + [sampling]:
+        targets = separate(target, estimate)
+        shares = np.array([one.objective.cells.counts for one in targets])
+        weights = update_weights(shares, target.objective.prior.concentration)
+        chains = [run_chain(one, settings, generator) for one in targets]
+        estimate = Estimate(weights, list(map(_averaged, targets, chains)))
+    # A chain that sufficed sooner is stretched to the length of the longest.
+    steps = max(map(len, chains))
+    stretched = [chain[np.arange(steps) * len(chain) // steps] for chain in chains]
+    joined = np.concatenate(stretched, axis=2)
     joined[..., target.ends - 1] = np.log(weights)
     return joined

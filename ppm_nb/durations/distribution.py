@@ -33,10 +33,8 @@ class _Curves(ABC):
         ascending = times.ravel()[order]
         first, infinite, missing = np.searchsorted(ascending, [0.0, np.inf, np.nan])
         out = np.full(times.size, np.nan)
-        out[order[:first]], out[order[infinite:missing]] = (
-            (-np.inf, 0.0, 0.0)[row],
-            (-np.inf, -np.inf, 1.0)[row],
-        )
+        out[order[:first]] = (-np.inf, 0.0, 0.0)[row]
+        out[order[infinite:missing]] = (-np.inf, -np.inf, 1.0)[row]
         with np.errstate(divide="ignore", under="ignore"):
             out[order[first:infinite]] = self.curves(ascending[first:infinite])[row]
         return out.reshape(times.shape)[()]
@@ -62,21 +60,24 @@ class _Curves(ABC):
         return np.clip(self._row(2, x), 0.0, 1.0)
 
 # %% ../../nbs/durations/distribution.ipynb #1c116592
+_POINTS_PER_PASS = 256  # A call of the curve costs about as much as this many points.
+
+
 def _solve(rising: Callable[[Floats], Floats], targets: Floats, beyond: float) -> Floats:
     """The least times at which a rising curve reaches the targets."""
-    low, high = np.zeros(len(targets), np.int64), np.full(len(targets), beyond).view(np.int64)
-    ticks, rows = np.arange(max(2, 256 // max(len(targets), 1)) + 1), np.arange(len(targets))
+    low = np.zeros(len(targets), np.int64)
+    high = np.full(len(targets), beyond).view(np.int64)
+    pieces = max(2, _POINTS_PER_PASS // max(len(targets), 1))
+    rows = np.arange(len(targets))
     while (high - low > 1).any():
-        bits = low[:, None] + np.minimum(
-            ((high - low - 1) // ticks[-1] + 1)[:, None] * ticks, (high - low)[:, None]
-        )
-        short = np.cumprod(rising(bits[:, 1:-1].view(np.float64)) < targets[:, None], axis=1).sum(
-            axis=1
-        )
-        low, high = (
-            bits[rows, np.minimum(short, (bits < high[:, None]).sum(axis=1) - 1)],
-            bits[rows, short + 1],
-        )
+        piece = (high - low - 1) // pieces + 1
+        offsets = np.minimum(piece[:, None] * np.arange(pieces + 1), (high - low)[:, None])
+        bits = low[:, None] + offsets
+        is_short = rising(bits[:, 1:-1].view(np.float64)) < targets[:, None]
+        last_short = np.cumprod(is_short, axis=1).sum(axis=1)
+        last_inside = (bits < high[:, None]).sum(axis=1) - 1
+        low = bits[rows, np.minimum(last_short, last_inside)]
+        high = bits[rows, last_short + 1]
     return high.view(np.float64)
 
 # %% ../../nbs/durations/distribution.ipynb #1e5fa4e2
@@ -106,9 +107,8 @@ class Distribution(_Curves):
     ) -> Any:
         """Random durations."""
         shape = () if size is None else size
-        return self.draw(int(np.prod(shape)), np.random.default_rng(random_state)).reshape(shape)[
-            ()
-        ]
+        draws = self.draw(int(np.prod(shape)), np.random.default_rng(random_state))
+        return draws.reshape(shape)[()]
 
     def ppf(
         self,

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,124 +16,143 @@ from scipy.optimize import minimize
 from .kernel import Floats
 from ppm_nb.durations.likelihood import (
     FLOOR,
-    Draft,
+    Component,
+    Estimate,
     Objective,
-    Part,
     cell_chances,
     log_prior,
     pack,
     slopes,
 )
-from .smooth import SCHEDULE
 
 # %% auto #0
-__all__ = ['Step', 'update_weights', 'update_component', 'run_em', 'tabulate', 'plain_part', 'part_for', 'between',
+__all__ = ['update_weights', 'update_component', 'Step', 'run_em', 'tabulate', 'plain_component', 'component_for', 'between',
            'quantile_start']
 
 # %% ../../nbs/durations/em.ipynb #8668b342
+_FURTHEST = 3  # One M-step moves a parameter by at most this many of its scales.
+_STEPS = 10  # Of SLSQP. A rough M-step is enough, as the next E-step moves on.
+
+
 def update_weights(shares: Floats, concentration: float) -> Floats:
     """The most probable weights, given each component's share of each cell's count."""
     totals: Floats = np.maximum(shares.sum(axis=1) + concentration - 1, 1e-9 * shares.sum() + FLOOR)
     return totals / float(totals.sum())
 
 
-def update_component(objective: Objective, part: Part, counts: Floats, hyper: Floats) -> Part:
+def update_component(
+    objective: Objective, component: Component, counts: Floats, hyper: Floats
+) -> Component:
     """The component that maximises Q for its share of the counts."""
-    scales, size = part.scales(), counts.sum() + 1
-    low, high = objective.bounds(part.n, len(part.theta))
-    fixed = (part.n, objective.sharpness, objective.sharpness / scales[0], *objective.grid)
+    scales, size = component.scales(), counts.sum() + 1
+    low, high = objective.bounds(component.n, len(component.theta))
+    fixed = (component.n, objective.sharpness, objective.sharpness / scales[0], *objective.grid)
 
     def loss(change: Floats) -> tuple[float, Floats]:
-        theta = np.minimum(np.maximum(part.theta + change * scales, low), high)
+        theta = np.minimum(np.maximum(component.theta + change * scales, low), high)
         chances = cell_chances(theta, *fixed)
         by_cell, of_prior = slopes(theta, *fixed, chances, hyper)
-        value = counts @ np.log(chances + FLOOR) + log_prior(theta, part.n, hyper)
+        value = counts @ np.log(chances + FLOOR) + log_prior(theta, component.n, hyper)
         return -value / size, -(by_cell @ (counts / (chances + FLOOR)) + of_prior) * scales / size
 
-    room = np.clip(np.array([low - part.theta, high - part.theta]) / scales, -3, 3).T
+    room = np.array([low - component.theta, high - component.theta]) / scales
+    bounds = np.clip(room, -_FURTHEST, _FURTHEST).T
     start = np.zeros(len(scales))
     found = minimize(
-        loss, start, jac=True, method="SLSQP", bounds=room, options={"maxiter": 10, "ftol": 1e-5}
+        loss,
+        start,
+        jac=True,
+        method="SLSQP",
+        bounds=bounds,
+        options={"maxiter": _STEPS, "ftol": 1e-5},
     )
-    return (
-        objective.part(part.theta + found.x * scales, part.n)
-        if found.fun <= loss(start)[0]
-        else part
-    )
+    if not found.fun <= loss(start)[0]:
+        return component
+    return objective.component(component.theta + found.x * scales, component.n)
 
-# %% ../../nbs/durations/em.ipynb #eae7ea88
-Step = tuple[str, Objective, Draft]
+# %% ../../nbs/durations/em.ipynb #9aff87c1
+class Step(NamedTuple):
+    """A point on the way to a fit."""
+
+    stage: str
+    objective: Objective
+    estimate: Estimate
 
 
 def run_em(
-    objective: Objective, draft: Draft, schedule: Iterable[float] = SCHEDULE
+    objective: Objective,
+    estimate: Estimate,  # The start
+    sharpnesses: Iterable[float],  # One for each iteration
+    tolerance: float = 0.0,  # Of the log posterior, for each case
 ) -> Iterator[Step]:
-    """The draft after each iteration."""
-    for sharpness in schedule:
+    """The estimate after each iteration."""
+    previous = -np.inf
+    for sharpness in sharpnesses:
         objective = replace(objective, sharpness=sharpness)
-        draft = objective.adopt(draft)
-        shares = draft.responsibilities() * objective.cells.counts
-        parts = [
-            update_component(objective, *own)
-            for own in zip(draft.parts, shares, objective.hyper(draft), strict=True)
-        ]
-        draft = Draft(update_weights(shares, objective.prior.concentration), parts)
-        yield "em", objective, draft
+        estimate = objective.adopt(estimate)
+        shares = estimate.responsibilities() * objective.cells.counts
+        hyper = objective.hyper(estimate)
+        each = zip(estimate.components, shares, hyper, strict=True)
+        components = [update_component(objective, *own) for own in each]
+        estimate = Estimate(update_weights(shares, objective.prior.concentration), components)
+        yield Step("em", objective, estimate)
+        value = objective.log_posterior(estimate, hyper) / objective.cells.counts.sum()
+        if abs(value - previous) < tolerance:
+            return
+        previous = value
 
 
 def tabulate(steps: Iterable[Step]) -> pd.DataFrame:
     """A row for each step and component, in the unit of the data."""
     rows = []
-    for number, (stage, objective, draft) in enumerate(steps, 1):
-        unit, overall = objective.cells.unit, (objective.sharpness, objective.log_likelihood(draft))
-        for k, (weight, part) in enumerate(zip(*draft, strict=True)):
-            delay = part.theta[0] * unit
-            rows.append((number, stage, *overall, k, weight, delay, delay + part.work()[0] * unit))
-    columns = [
-        "step",
-        "stage",
-        "sharpness",
-        "log_likelihood",
-        "component",
-        "weight",
-        "delay",
-        "mean",
-    ]
-    return pd.DataFrame(rows, columns=columns)
+    for number, (stage, objective, estimate) in enumerate(steps, 1):
+        overall = {
+            "step": number,
+            "stage": stage,
+            "sharpness": objective.sharpness,
+            "log_likelihood": objective.log_likelihood(estimate),
+        }
+        for k, (weight, component) in enumerate(zip(*estimate, strict=True)):
+            delay = component.theta[0] * objective.cells.unit
+            mean = delay + component.work()[0] * objective.cells.unit
+            rows.append(overall | {"component": k, "weight": weight, "delay": delay, "mean": mean})
+    return pd.DataFrame(rows)
 
 # %% ../../nbs/durations/em.ipynb #ca983280
-def plain_part(objective: Objective, mean: float, std: float, n: int) -> Part:
+_UNEVEN = 0.3  # Each phase starts this much slower in logarithm; equal rates lie on a bound.
+
+
+def plain_component(objective: Objective, mean: float, std: float, n: int) -> Component:
     """A component of `n` similar phases with about this mean and standard deviation."""
-    times = np.exp(0.3 * np.arange(n))
+    times = np.exp(_UNEVEN * np.arange(n))
     times *= min(std / np.sqrt(times @ times), mean / times.sum())
-    return objective.part(pack(mean - times.sum(), 1 / times), n)
+    return objective.component(pack(mean - times.sum(), 1 / times), n)
 
 
-def part_for(objective: Objective, counts: Floats, n: int) -> Part:
+def component_for(objective: Objective, counts: Floats, n: int) -> Component:
     """A component with the mean and spread of these counts in the closed cells."""
-    edges, shares = objective.cells.edges, (counts + FLOOR) / (counts + FLOOR).sum()
+    edges = objective.cells.edges
+    shares = (counts + FLOOR) / (counts + FLOOR).sum()
     middles = (edges[1:] + edges[:-1]) / 2
     mean = shares @ middles
-    return plain_part(
-        objective, mean, np.sqrt(shares @ ((middles - mean) ** 2 + np.diff(edges) ** 2 / 12)), n
-    )
+    variance = shares @ ((middles - mean) ** 2 + np.diff(edges) ** 2 / 12)
+    return plain_component(objective, mean, np.sqrt(variance), n)
 
 
 def between(counts: Floats, low: float, high: float) -> Floats:
     """The counts that lie between two quantiles."""
-    return np.diff(
-        np.clip(np.cumsum(counts), low * counts.sum(), high * counts.sum()),
-        prepend=low * counts.sum(),
-    )
+    first, last = low * counts.sum(), high * counts.sum()
+    return np.diff(np.clip(np.cumsum(counts), first, last), prepend=first)
 
 
-def quantile_start(objective: Objective, n_components: int, n_phases: int) -> Draft:
-    """A component for each equal share of the sample."""
-    counts = objective.cells.counts[: objective.cells.closed]
-    shares = [
-        between(counts, k / n_components, (k + 1) / n_components) for k in range(n_components)
-    ]
-    return Draft(
-        np.full(n_components, 1 / n_components),
-        [part_for(objective, share, n_phases) for share in shares],
-    )
+def quantile_start(
+    objective: Objective, n_components: int, n_phases: int, exits: bool = False
+) -> Estimate:
+    """A component for each equal share of the sample, with room for early `exits` if asked."""
+    counts, components = objective.cells.counts[: objective.cells.closed], []
+    for k in range(n_components):
+        share = between(counts, k / n_components, (k + 1) / n_components)
+        theta = component_for(objective, share, n_phases).theta
+        leaving = np.zeros((n_phases - 1) * exits)
+        components.append(objective.component(np.append(theta, leaving), n_phases))
+    return Estimate(np.full(n_components, 1 / n_components), components)

@@ -5,6 +5,7 @@
 # %% ../../nbs/durations/fit.ipynb #28f63523
 from __future__ import annotations
 
+from dataclasses import replace
 from numbers import Integral
 from typing import Literal
 
@@ -13,20 +14,26 @@ from numpy.typing import ArrayLike
 
 from ..core.errors import PPMError, warn
 from .binning import Binner
-from .em import plain_part, quantile_start, run_em, tabulate
+from .em import Step, plain_component, quantile_start, run_em, tabulate
 from .kernel import Floats
-from .likelihood import FLOOR, Draft, Objective, as_phases
+from .likelihood import FLOOR, Estimate, Objective, as_phases
 from .mixture import SDPHMM
+from .moments import moment_range
 from .moves import Limits
 from .priors import Prior
 from .sample import Sample, make_sample
 from .scoring import improve
 from .search import search
+from .smooth import SHARP_ENOUGH, Schedule
 
 # %% auto #0
-__all__ = ['landmarks', 'fit_sdphmm']
+__all__ = ['cut_points', 'fit_sdphmm']
 
 # %% ../../nbs/durations/fit.ipynb #9655eb47
+_COARSE_CELLS, _FINE_CELLS = 256, 1024
+_POLISH_CUTS = 30  # For each component
+
+
 def _choices(value: object, name: str, automatic: int, most: int) -> range:
     if isinstance(value, str) and value == "auto":
         return range(1, automatic + 1)
@@ -35,91 +42,135 @@ def _choices(value: object, name: str, automatic: int, most: int) -> range:
     return range(int(value), int(value) + 1)
 
 
-def landmarks(draft: Draft, count: int) -> Floats:
+def _limits(n_components: object, n_phases: object, structure: str, distinct: int) -> Limits:
+    """The shapes that the user allows, and that so many distinct values can bear."""
+    if structure not in ("coxian", "hypoexponential"):
+        raise PPMError(f'structure= takes "coxian" or "hypoexponential", not {structure!r}.')
+    sizes = _choices(n_components, "n_components", automatic=16, most=40)
+    phases = _choices(n_phases, "n_phases", automatic=5, most=12)
+    if sizes[0] > distinct > 0:
+        raise PPMError(
+            f"n_components={sizes[0]} needs at least {sizes[0]} distinct positive durations that "
+            f"have ended, and there are {distinct}. Ask for fewer, or leave it automatic."
+        )
+    return Limits(sizes[: distinct - sizes[0] + 1], phases, structure == "coxian")
+
+
+def cut_points(estimate: Estimate, count: int) -> Floats:
     """Places to cut that follow each component, closest together where it begins."""
-    steps = np.append([-0.02, 0.0], np.geomspace(0.003, 4, count))
-    return np.concatenate([part.theta[0] + part.work()[0] * steps for part in draft.parts])
+    steps = np.append([-0.02, 0.0], np.geomspace(0.003, 4, count))  # In means of its work
+    return np.concatenate([one.theta[0] + one.work()[0] * steps for one in estimate.components])
 
 # %% ../../nbs/durations/fit.ipynb #32d170bc
-def _centre_spikes(objective: Objective, draft: Draft, limits: Limits) -> Draft:
+_IN_ONE_CELL = 0.8  # A spike has this much of its probability in one cell.
+_NEXT_TO_NOTHING = 2  # In log-likelihood
+_WORTH_A_SEARCH = 5e-3  # A penalty for each case; a mean 5% off, or a deviation 26% off, pays it.
+
+
+def _centre_spikes(objective: Objective, estimate: Estimate, limits: Limits) -> Estimate:
     edges = objective.cells.edges
-    for k, part in enumerate(draft.parts):
-        cell = int(part.chances[: objective.cells.closed].argmax())
-        if part.chances[cell] > 0.8 and not objective.cells.blur[cell]:
-            middle, width = (edges[cell] + edges[cell + 1]) / 2, edges[cell + 1] - edges[cell]
-            spike = plain_part(objective, middle, width / 50, limits.phases[0])
-            rival = improve(
-                objective,
-                Draft(draft.weights, [*draft.parts[:k], spike, *draft.parts[k + 1 :]]),
-                [],
+    for k, component in enumerate(estimate.components):
+        cell = int(component.chances[: objective.cells.closed].argmax())
+        if component.chances[cell] > _IN_ONE_CELL and not objective.cells.blur[cell]:
+            low, high = edges[cell : cell + 2]
+            components = list(estimate.components)
+            components[k] = plain_component(
+                objective, (low + high) / 2, (high - low) / 50, limits.phases[0]
             )
-            if objective.score(rival) > objective.score(draft) - 2:
-                draft = rival
-    return draft
+            rival = improve(objective, Estimate(estimate.weights, components), [])
+            if objective.score(rival) > objective.score(estimate) - _NEXT_TO_NOTHING:
+                estimate = rival
+    return estimate
+
+
+def _refine(
+    binner: Binner, coarse: Objective, start: Estimate, limits: Limits, seed: int
+) -> list[Step]:
+    """The search's steps, and then the polished estimate."""
+    steps = list(search(coarse, coarse.adopt(start), limits, np.random.default_rng(seed)))
+    best = steps[-1].estimate
+    fine = replace(coarse, cells=binner.cells(_FINE_CELLS, cut_points(best, _POLISH_CUTS)))
+    polished = improve(fine, fine.adopt(best), steps=50, tolerance=0.003)
+    return [*steps, Step("polish", coarse, coarse.adopt(_centre_spikes(fine, polished, limits)))]
+
+
+def _refine_within_moments(
+    binner: Binner, coarse: Objective, start: Estimate, limits: Limits, seed: int
+) -> list[Step]:
+    """The same, and once more if the moments stray. A given prior or chain may overrule them."""
+    steps = _refine(binner, coarse, start, limits, seed)
+    allowed = moment_range(binner.sample, binner.unit, flexible=len(limits.components) > 1)
+    if not allowed or coarse.prior != Prior() or len(limits.phases) == 1:
+        return steps
+    held = replace(coarse, moments=allowed)
+    if held.penalty(steps[-1].estimate) < _WORTH_A_SEARCH * allowed.cases:
+        return steps
+    return steps[:-1] + _refine(binner, held, steps[-1].estimate, limits, seed)
 
 # %% ../../nbs/durations/fit.ipynb #2fa28fe9
-def _warn_if_doubtful(sample: Sample, objective: Objective, draft: Draft) -> None:
+def _warn_if_doubtful(sample: Sample, objective: Objective, estimate: Estimate) -> None:
     if sample.positive < 2 and len(sample.values) > 20:
         warn(
-            f"The weights add up to {sample.positive:.3g}, so the fit is as plain as one to that many cases. "
-            "weights= counts cases: scale it to add up to their number."
+            f"The weights add up to {sample.positive:.3g}, so the fit is as plain as one to that "
+            "many cases. weights= counts cases: scale it to add up to their number."
         )
-    if lost := objective.cells.counts[draft.chances() < 2 * FLOOR].sum():
+    if lost := objective.cells.counts[estimate.chances() < 2 * FLOOR].sum():
         warn(
-            f"The fit leaves out {lost:g} of the durations, which lie too far from all of its components. "
-            "Check them, or raise n_components=."
+            f"The fit leaves out {lost:g} of the durations, which lie too far from all of its "
+            "components. Check them, or raise n_components=."
         )
+    if objective.sharpness < SHARP_ENOUGH:
+        warn(
+            f"The fit ends at a sharpness of {objective.sharpness:.3g}, so its delays are blurred. "
+            f"To read them as waits, use a schedule that runs to above {SHARP_ENOUGH}."
+        )
+
+
+def _as_mixture(sample: Sample, steps: list[Step]) -> SDPHMM:
+    _, objective, (weights, components) = steps[-1]
+    unit, atom = objective.cells.unit, sample.zeros / (sample.zeros + sample.positive)
+    return SDPHMM(
+        weights=(weights * (1 - atom)).tolist(),
+        delays=[one.theta[0] * unit for one in components],
+        phases=[as_phases(one.theta, one.n, unit) for one in components],
+        zero_weight=atom,
+        sharpness=objective.sharpness,
+        sample=sample,
+        prior=objective.prior,
+        history=tabulate(steps),
+    )
 
 # %% ../../nbs/durations/fit.ipynb #095d9c85
 def fit_sdphmm(
     x: ArrayLike,  # Durations, in any unit; time spans are read as days
-    n_components: int
-    | Literal["auto"] = "auto",  # How many modes, not counting exact zeros; by BIC if "auto"
-    n_phases: int
-    | Literal["auto"] = "auto",  # Phases in every component; chosen for each by BIC if "auto"
-    structure: Literal[
-        "coxian", "hypoexponential"
-    ] = "coxian",  # Whether a component may have early exits
+    n_components: int | Literal["auto"] = "auto",  # Modes, not counting zeros; "auto" uses BIC
+    n_phases: int | Literal["auto"] = "auto",  # In every component; "auto" chooses for each
+    structure: Literal["coxian", "hypoexponential"] = "coxian",  # With early exits, or without
     censored: ArrayLike | None = None,  # True where the wait had not ended yet
     weights: ArrayLike | None = None,  # How many cases each value stands for
-    resolution: float
-    | None = None,  # The step to which values are rounded: found from them by default, 0 for none
+    resolution: float | None = None,  # The values' rounding step, 0 for none; found by default
     prior: Prior | None = None,  # What you know beforehand; weak by default
     seed: int = 0,  # For the search's random splits
+    schedule: Schedule | None = None,  # EM's first c, its growth, iterations and stopping rule
+    refine: bool = True,  # False gives the paper's EM alone, and needs both sizes
 ) -> SDPHMM:
     """Fit a smooth-delayed phase-type mixture by maximum a posteriori estimation."""
-    if structure not in ("coxian", "hypoexponential"):
-        raise PPMError(f'structure= takes "coxian" or "hypoexponential", not {structure!r}.')
     if not isinstance(prior := Prior() if prior is None else prior, Prior):
         raise PPMError(f"prior= takes a Prior, such as Prior(delay=14), not {prior!r}.")
-    sizes, phases = (
-        _choices(n_components, "n_components", 16, 40),
-        _choices(n_phases, "n_phases", 5, 12),
-    )
+    if not isinstance(schedule := Schedule() if schedule is None else schedule, Schedule):
+        raise PPMError(f"schedule= takes a Schedule, such as Schedule(start=2), not {schedule!r}.")
     sample = make_sample(x, censored, weights, resolution)
-    if not (distinct := len(sample.values)):
+    limits = _limits(n_components, n_phases, structure, len(sample.values))
+    if not refine and "auto" in (n_components, n_phases):
+        raise PPMError("EM alone cannot choose a size. Give n_components= and n_phases= as well.")
+    if not len(sample.values):
         return SDPHMM((), (), (), 1.0, sample=sample, prior=prior)
-    if sizes[0] > distinct:
-        raise PPMError(
-            f"n_components={sizes[0]} needs at least {sizes[0]} distinct positive durations that have ended, "
-            f"and there are {distinct}. Ask for fewer, or leave it automatic."
-        )
-    limits = Limits(sizes[: distinct - sizes[0] + 1], phases, structure == "coxian")
     binner = Binner(sample)
-    coarse = Objective(binner.cells(256), prior)
-    start = quantile_start(coarse, min(max(2, sizes[0]), limits.components[-1]), limits.nearest(2))
-    steps = list(run_em(coarse, start))
-    steps += search(coarse, steps[-1][2], limits, np.random.default_rng(seed))
-    fine = Objective(binner.cells(1024, landmarks(steps[-1][2], 30)), prior)
-    draft = _centre_spikes(fine, improve(fine, fine.adopt(steps[-1][2]), None, 50, 0.003), limits)
-    _warn_if_doubtful(sample, fine, draft)
-    atom = sample.zeros / (sample.zeros + sample.positive)
-    return SDPHMM(
-        weights=(draft.weights * (1 - atom)).tolist(),
-        delays=[part.theta[0] * binner.unit for part in draft.parts],
-        phases=[as_phases(part.theta, part.n, binner.unit) for part in draft.parts],
-        zero_weight=atom,
-        sample=sample,
-        prior=prior,
-        history=tabulate([*steps, ("polish", coarse, coarse.adopt(draft))]),
-    )
+    coarse = Objective(binner.cells(_COARSE_CELLS), prior, schedule.sharpnesses[-1])
+    size = min(max(2, limits.components[0]), limits.components[-1])
+    start = quantile_start(coarse, size, limits.nearest(2), exits=not refine and limits.early_exits)
+    steps = list(run_em(coarse, start, schedule.sharpnesses, schedule.tolerance))
+    if refine:
+        steps += _refine_within_moments(binner, coarse, steps[-1].estimate, limits, seed)
+    _warn_if_doubtful(sample, steps[-1].objective, steps[-1].estimate)
+    return _as_mixture(sample, steps)

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..core.errors import PPMError
-from .kernel import Floats
+from ..core.errors import PPMError, option
+from .binning import SPIKE_WIDTH
 from .mixture import SDPHMM, log_interval
-from .sample import Sample, make_sample
+from .sample import Sample, empirical_cdf, make_sample
 
 # %% auto #0
-__all__ = ['own_sample', 'empirical_cdf', 'goodness_of_fit']
+__all__ = ['own_sample', 'goodness_of_fit']
 
 # %% ../../nbs/durations/goodness.ipynb #c768ba9c
 def own_sample(mixture: SDPHMM) -> Sample:
@@ -26,16 +26,6 @@ def own_sample(mixture: SDPHMM) -> Sample:
         )
     return mixture.sample
 
-
-def empirical_cdf(sample: Sample) -> tuple[Floats, Floats]:
-    """Zero and each distinct value, and the share of cases that have ended by then."""
-    times, ending = np.append(0.0, sample.values), np.append(sample.zeros, sample.weights)
-    waiting = np.append(np.cumsum(sample.censored_weights[::-1])[::-1], 0.0)
-    at_risk = (
-        np.cumsum(ending[::-1])[::-1] + waiting[np.searchsorted(sample.censored_values, times)]
-    )
-    return times, 1 - np.cumprod(1 - ending / at_risk)
-
 # %% ../../nbs/durations/goodness.ipynb #7ea8721e
 def goodness_of_fit(
     mixture: SDPHMM,  # A fitted mixture
@@ -44,17 +34,17 @@ def goodness_of_fit(
 ) -> pd.Series[float]:
     """The number of cases, their mean log-likelihood, and the Kolmogorov-Smirnov distance."""
     if x is None and censored is not None:
-        raise PPMError("censored= describes the values in x=. Pass both, or neither.")
+        raise PPMError(f"{option('censored')} describes the values in x=. Pass both, or neither.")
     step = mixture.sample.resolution if mixture.sample else 0.0
     sample = own_sample(mixture) if x is None else make_sample(x, censored, resolution=step)
     total = sample.weights @ log_interval(mixture, sample.values, step)
     total += sample.censored_weights @ mixture.logsf(sample.censored_values)
     if sample.zeros:
         total += sample.zeros * (np.log(mixture.zero_weight) if mixture.zero_weight else -np.inf)
-    (times, shares), cases = empirical_cdf(sample), sample.positive + sample.zeros
-    reach = step / 2 or 1e-4 * times * (
-        np.append(0.0, sample.weights) > 1
-    )  # Unrounded ties are narrow spikes.
+    times, shares = empirical_cdf(sample)
+    cases = sample.positive + sample.zeros
+    is_tied = np.append(0.0, sample.weights) > 1
+    reach = step / 2 or SPIKE_WIDTH * times * is_tied
     after = mixture.cdf(np.where(times > 0, times + reach, 0.0)) - shares
     before = mixture.cdf(np.maximum(times - reach, 0.0))[1:] - shares[:-1]
     distance = np.abs(np.append(after, before)).max()

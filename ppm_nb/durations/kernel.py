@@ -67,7 +67,7 @@ def _ladder(
 
 @compiled(error_model="numpy")
 def _polynomials(terms: Floats, exits: Floats) -> Floats:
-    """From each phase: the density, survival and cdf within one step, as coefficients of polynomials."""
+    """From each phase: the density, survival and cdf within one step, as polynomials."""
     n = len(exits)
     coefficients = np.zeros((n, 3 * len(terms)))
     for i in range(n):
@@ -84,20 +84,21 @@ CDF, SURVIVAL, SCALED_DENSITY, SCALED_SURVIVAL, LOG_SCALE = range(5)
 
 @compiled(error_model="numpy", fastmath={"contract"})
 def sweep(points: Floats, onward: Floats, exits: Floats) -> Floats:
-    """A row of the five columns above for each finite, ascending point. `onward` ends with a zero."""
+    """The five columns above for each finite, ascending point. `onward` ends with a zero."""
     n, totals, fastest, slowest = len(exits), np.empty(len(exits)), 0.0, np.inf
     for j in range(n):
         totals[j] = onward[j] + exits[j]
         fastest, slowest = max(fastest, totals[j]), min(slowest, totals[j])
-    step = math.ldexp(
-        1.0, -math.frexp(fastest)[1] - 2
-    )  # A power of two, so positions add up exactly.
+    # A power of two, so positions add up exactly.
+    step = math.ldexp(1.0, -math.frexp(fastest)[1] - 2)
     terms = _series(onward, exits, fastest, step)
     height = max(1, math.frexp(points[-1] / step)[1]) if len(points) else 1
     rungs, decays = _ladder(terms, totals, fastest, slowest, step, height)
     by_phase = _polynomials(terms, exits)
     out, state, current = np.empty((len(points), 5)), np.zeros(n), np.empty(by_phase.shape[1])
-    state[0], position, decay, ended, stale = 1.0, 0.0, 1.0, 0.0, True
+    state[0] = decay = 1.0
+    position = ended = 0.0
+    stale = True  # Whether the polynomials are those of an earlier position
     for p in range(len(points)):
         level, length = 0, step
         while level + 1 < height and 2 * length <= points[p] - position:
@@ -128,11 +129,8 @@ def sweep(points: Floats, onward: Floats, exits: Floats) -> Floats:
         log_scale = -slowest * position - fastest * rest
         scale = math.exp(log_scale)
         out[p, CDF], out[p, SURVIVAL] = ended + scale * gone, scale * survival
-        out[p, SCALED_DENSITY], out[p, SCALED_SURVIVAL], out[p, LOG_SCALE] = (
-            density,
-            survival,
-            log_scale,
-        )
+        out[p, SCALED_DENSITY], out[p, SCALED_SURVIVAL] = density, survival
+        out[p, LOG_SCALE] = log_scale
     return out
 
 # %% ../../nbs/durations/kernel.ipynb #8f8db614

@@ -15,12 +15,14 @@ import numpy as np
 from ..core.compiled import compiled
 from .binning import Cells
 from .kernel import CDF, SURVIVAL, Floats, Integers, mean_and_std, sweep
+from .moments import MomentRange
 from .phase_type import PhaseType
 from .priors import Prior, hyperparameters
-from .smooth import SHARPNESS
+from .smooth import SHARPNESS, quadrature, smooth_moments
 
 # %% auto #0
-__all__ = ['FLOOR', 'unpack', 'pack', 'as_phases', 'cell_chances', 'log_prior', 'slopes', 'Part', 'Draft', 'Objective']
+__all__ = ['FLOOR', 'unpack', 'pack', 'as_phases', 'cell_chances', 'log_prior', 'nudge', 'slopes', 'Component', 'Estimate',
+           'Objective']
 
 # %% ../../nbs/durations/likelihood.ipynb #f96bf7fa
 @compiled(error_model="numpy")
@@ -48,6 +50,8 @@ def as_phases(theta: Floats, n: int, unit: float) -> PhaseType:
 
 # %% ../../nbs/durations/likelihood.ipynb #660f2413
 FLOOR = 1e-290  # The least probability that a cell is given
+_UNDERFLOW = 690  # exp(-690) is next to the smallest float.
+_SATURATED = 37  # Above this, softplus is its argument to the last digit.
 
 
 @compiled(error_model="numpy")
@@ -60,18 +64,20 @@ def cell_chances(
     lower: Integers,
     upper: Integers,
 ) -> Floats:
-    """One component's probability for each cell. A `beta` of zero follows the component's own spread."""
+    """One component's probability for each cell. A `beta` of zero follows its own spread."""
     onward, exits = unpack(theta, n)
     beta = beta if beta > 0 else sharpness / mean_and_std(onward, exits)[1]
     work, first, last = np.empty(len(points)), 0, 0
     for point in points:
         after = point - theta[0]
-        if after * exits[n - 1] > 690:
+        if after * exits[n - 1] > _UNDERFLOW:
             break
-        if not beta * after > -690:
+        if not beta * after > -_UNDERFLOW:
             first += 1
+        elif beta * after > _SATURATED:
+            work[last] = after
         else:
-            work[last] = after if beta * after > 37 else math.log1p(math.exp(beta * after)) / beta
+            work[last] = math.log1p(math.exp(beta * after)) / beta
         last += 1
     cdf, survival = np.empty(len(points) + 1), np.empty(len(points) + 1)
     rows = sweep(work[first : last if n > 1 else first], onward, exits)
@@ -94,7 +100,7 @@ def cell_chances(
 
 @compiled(error_model="numpy")
 def log_prior(theta: Floats, n: int, hyper: Floats) -> float:
-    """One component's log prior density for its delay and the logarithms of its rates, up to a constant."""
+    """One component's log prior density for its delay and log-rates, up to a constant."""
     total, log_rate = -0.5 * ((theta[0] - hyper[0]) / hyper[1]) ** 2, 0.0
     for j in range(n):
         log_rate += theta[1 if j == 0 else n + 1 - j]
@@ -102,6 +108,21 @@ def log_prior(theta: Floats, n: int, hyper: Floats) -> float:
     return float(total)
 
 # %% ../../nbs/durations/likelihood.ipynb #ba22edbc
+_NUDGE = 1e-7  # About the square root of the kernel's error
+
+
+@compiled(error_model="numpy")
+def nudge(theta: Floats, n: int, i: int) -> Floats:
+    """The vector with one parameter moved a little, and away from its bound."""
+    moved = theta.copy()
+    if i == 0:
+        onward, exits = unpack(theta, n)
+        moved[i] += max(_NUDGE * mean_and_std(onward, exits)[1], _NUDGE**2 * theta[0])
+    else:
+        moved[i] += -_NUDGE if i > n and theta[i] > 0.5 else _NUDGE
+    return moved
+
+
 @compiled(error_model="numpy")
 def slopes(
     theta: Floats,
@@ -115,30 +136,21 @@ def slopes(
     hyper: Floats,
 ) -> tuple[Floats, Floats]:
     """The derivatives, by each parameter, of the cells' `chances` and of the log prior."""
-    by_cell, of_prior, here = (
-        np.empty((len(theta), len(lower))),
-        np.empty(len(theta)),
-        log_prior(theta, n, hyper),
-    )
-    onward, exits = unpack(theta, n)
+    by_cell = np.empty((len(theta), len(lower)))
+    of_prior = np.empty(len(theta))
+    here = log_prior(theta, n, hyper)
     for i in range(len(theta)):
-        moved = theta.copy()
-        if i == 0:
-            moved[i] += max(1e-7 * mean_and_std(onward, exits)[1], 1e-14 * theta[0])
-        else:
-            moved[i] += -1e-7 if i > n and theta[i] > 0.5 else 1e-7
-        nearby, scale = (
-            cell_chances(moved, n, sharpness, beta, points, lower, upper),
-            1 / (moved[i] - theta[i]),
-        )
+        moved = nudge(theta, n, i)
+        nearby = cell_chances(moved, n, sharpness, beta, points, lower, upper)
+        scale = 1 / (moved[i] - theta[i])
         for b in range(len(lower)):
             by_cell[i, b] = (nearby[b] - chances[b]) * scale
         of_prior[i] = (log_prior(moved, n, hyper) - here) * scale
     return by_cell, of_prior
 
 # %% ../../nbs/durations/likelihood.ipynb #2fa528c5
-class Part(NamedTuple):
-    """A component of a draft."""
+class Component(NamedTuple):
+    """A component of an estimate."""
 
     theta: Floats
     n: int
@@ -157,25 +169,53 @@ class Part(NamedTuple):
         """What counts as a large change in each parameter."""
         return np.array([self.work()[1]] + [1.0] * self.n + [0.5] * (len(self.theta) - self.n - 1))
 
+    def raw_moments(self, sharpness: float) -> Floats:
+        """The mean and the mean square of its durations, delay and smoothing included."""
+        onward, exits = unpack(self.theta, self.n)
+        mean, std = smooth_moments(self.theta[0], onward, exits, sharpness, quadrature(self.n))
+        return np.array([mean, mean**2 + std**2])
 
-class Draft(NamedTuple):
+
+class Estimate(NamedTuple):
     """A mixture in the course of fitting."""
 
     weights: Floats
-    parts: list[Part]
+    components: list[Component]
+
+    def component_chances(self) -> Floats:
+        """Each component's (rows) probability for each cell (columns)."""
+        return np.array([component.chances for component in self.components])
 
     def chances(self) -> Floats:
         """The mixture's probability for each cell."""
-        mixed: Floats = self.weights @ np.array([part.chances for part in self.parts])
+        mixed: Floats = self.weights @ self.component_chances()
         return mixed + FLOOR
 
     def responsibilities(self) -> Floats:
         """The share of each cell (columns) that falls to each component (rows): the E-step."""
-        joint = self.weights[:, None] * np.array([part.chances for part in self.parts])
+        joint = self.weights[:, None] * self.component_chances()
         shares: Floats = joint / (joint.sum(axis=0) + FLOOR)
         return shares
 
 # %% ../../nbs/durations/likelihood.ipynb #7a1c70fc
+_WIDEST_RATIO = 20.0  # The logarithm of neighbouring rates' ratio; 5e8 spans seconds to decades.
+_FEWEST_CASES = 8  # BIC's penalty would otherwise fall below AIC's.
+
+
+def _bounds(cells: Cells, n: int, size: int) -> Floats:
+    low = [0.0, -math.log(cells.slowest)] + [0.0] * (size - 2)
+    high = [cells.points[-1], math.log(10 / cells.finest)] + [_WIDEST_RATIO] * (n - 1)
+    return np.array([low, high + [1 - 1e-6] * (size - n - 1)])
+
+
+def _finest_details(cells: Cells, estimate: Estimate) -> list[float]:
+    """The quickest phase that each component's own cells can show, so that none hides in one."""
+    held = estimate.component_chances()[:, : cells.closed] * (cells.counts[: cells.closed] > 0)
+    is_own = held >= 0.1 * held.max(axis=1, keepdims=True)
+    blur = np.where(is_own, cells.blur, np.inf).min(axis=1)
+    return list(np.maximum(blur / 20, cells.finest))
+
+# %% ../../nbs/durations/likelihood.ipynb #c3c80adc
 @dataclass(frozen=True)
 class Objective:
     """The posterior of a mixture, for one set of cells at one sharpness."""
@@ -183,6 +223,7 @@ class Objective:
     cells: Cells
     prior: Prior
     sharpness: float = SHARPNESS
+    moments: MomentRange | None = None  # If given, a mixture pays for straying from them.
 
     @property
     def grid(self) -> tuple[Floats, Integers, Integers]:
@@ -191,68 +232,48 @@ class Objective:
 
     def bounds(self, n: int, size: int) -> Floats:
         """The lowest and highest values of a vector of this size."""
-        cells, exits = self.cells, size - n - 1
-        low = [0.0, -math.log(cells.slowest)] + [0.0] * (size - 2)
-        return np.array(
-            [
-                low,
-                [cells.points[-1], math.log(10 / cells.finest)]
-                + [20.0] * (n - 1)
-                + [1 - 1e-6] * exits,
-            ]
-        )
+        return _bounds(self.cells, n, size)
 
-    def part(self, theta: Floats, n: int) -> Part:
+    def component(self, theta: Floats, n: int) -> Component:
         """The component at the nearest vector within bounds."""
         low, high = self.bounds(n, len(theta))
         theta = np.minimum(np.maximum(theta, low), high)
-        return Part(theta, n, cell_chances(theta, n, self.sharpness, 0.0, *self.grid))
+        return Component(theta, n, cell_chances(theta, n, self.sharpness, 0.0, *self.grid))
 
-    def adopt(self, draft: Draft) -> Draft:
-        """A draft from other cells or another sharpness."""
-        return Draft(draft.weights, [self.part(part.theta, part.n) for part in draft.parts])
+    def adopt(self, estimate: Estimate) -> Estimate:
+        """An estimate from other cells or another sharpness."""
+        components = [self.component(one.theta, one.n) for one in estimate.components]
+        return Estimate(estimate.weights, components)
 
-    def hyper(self, draft: Draft) -> Floats:
+    def hyper(self, estimate: Estimate) -> Floats:
         """The parameters of each component's prior."""
-        delays, phases, cells = (
-            [part.theta[0] for part in draft.parts],
-            [part.n for part in draft.parts],
-            self.cells,
-        )
-        held = np.array([part.chances for part in draft.parts])[:, : cells.closed] * (
-            cells.counts[: cells.closed] > 0
-        )
-        blur = np.where(held >= 0.1 * held.max(axis=1, keepdims=True), cells.blur, np.inf).min(
-            axis=1
-        )
-        finest = np.maximum(
-            blur / 20, cells.finest
-        ).tolist()  # No component should hide inside a wide cell.
+        delays = [one.theta[0] for one in estimate.components]
+        phases = [one.n for one in estimate.components]
+        cells, finest = self.cells, _finest_details(self.cells, estimate)
         return hyperparameters(self.prior, delays, phases, cells.unit, cells.slowest, finest)
 
-    def log_likelihood(self, draft: Draft) -> float:
+    def log_likelihood(self, estimate: Estimate) -> float:
         """The log-probability of the cells' counts."""
-        return float(self.cells.counts @ np.log(draft.chances()))
+        return float(self.cells.counts @ np.log(estimate.chances()))
 
-    def log_posterior(self, draft: Draft, hyper: Floats) -> float:
+    def penalty(self, estimate: Estimate) -> float:
+        """What the mixture pays for its mean and deviation."""
+        if self.moments is None:
+            return 0.0
+        raw = estimate.weights @ [one.raw_moments(self.sharpness) for one in estimate.components]
+        return float((self.moments.residuals(*raw) ** 2).sum() / 2)
+
+    def log_posterior(self, estimate: Estimate, hyper: Floats) -> float:
         """What MAP estimation maximises."""
-        priors = sum(
-            log_prior(part.theta, part.n, row) for part, row in zip(draft.parts, hyper, strict=True)
-        )
-        return float(
-            self.log_likelihood(draft)
-            + priors
-            + (self.prior.concentration - 1) * np.log(draft.weights).sum()
-        )
+        own = zip(estimate.components, hyper, strict=True)
+        priors = sum(log_prior(one.theta, one.n, row) for one, row in own)
+        of_weights = (self.prior.concentration - 1) * np.log(estimate.weights).sum()
+        return float(self.log_likelihood(estimate) + priors + of_weights - self.penalty(estimate))
 
-    def score(self, draft: Draft) -> float:
+    def score(self, estimate: Estimate) -> float:
         """Minus half the BIC, less any disagreement with the prior's delays. Higher is better."""
-        hyper, size = self.hyper(draft), sum(len(part.theta) + 1 for part in draft.parts) - 1
-        strain = sum(
-            ((part.theta[0] - row[0]) / row[1]) ** 2
-            for part, row in zip(draft.parts, hyper, strict=True)
-        )
-        return float(
-            self.log_likelihood(draft)
-            - (size * math.log(max(self.cells.counts.sum(), 8)) + strain) / 2
-        )
+        size = sum(len(one.theta) + 1 for one in estimate.components) - 1
+        own = zip(estimate.components, self.hyper(estimate), strict=True)
+        strain = sum(((one.theta[0] - row[0]) / row[1]) ** 2 for one, row in own)
+        cost = size * math.log(max(self.cells.counts.sum(), _FEWEST_CASES)) + strain
+        return float(self.log_likelihood(estimate) - cost / 2 - self.penalty(estimate))

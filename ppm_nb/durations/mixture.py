@@ -8,22 +8,26 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..core.errors import PPMError
-from ..core.storage import storable
+from ..core.storage import Fields, storable
 from .distribution import Distribution
 from .kernel import Floats
 from .phase_type import PhaseType
 from .priors import Prior
 from .sample import Sample, as_numbers
 from .smooth import SHARPNESS, SmoothDelayed
+from .timers import Rule, find_timers
+from .words import Group, amount, group_components, habit, percent
+from ..logs.calendar import Calendar
 
 # %% auto #0
-__all__ = ['Mixture', 'amount', 'percent', 'habit', 'log_interval', 'SDPHMM']
+__all__ = ['Mixture', 'log_interval', 'in_words', 'SDPHMM']
 
 # %% ../../nbs/durations/mixture.ipynb #649da931
 class Mixture(Distribution):
@@ -38,10 +42,8 @@ class Mixture(Distribution):
         out: Floats = np.array([-np.inf, -np.inf, atom])[:, None] + np.zeros(len(times))
         for weight, component in zip(weights, components, strict=True):
             rows = component.curves(times)
-            out[:2], out[2] = (
-                np.logaddexp(out[:2], rows[:2] + np.log(weight)),
-                out[2] + weight * rows[2],
-            )
+            out[:2] = np.logaddexp(out[:2], rows[:2] + np.log(weight))
+            out[2] += weight * rows[2]
         return out
 
     def moments(self) -> tuple[float, float]:
@@ -60,39 +62,9 @@ class Mixture(Distribution):
         ]
         return generator.permutation(np.concatenate([*draws, np.zeros(counts[-1])]))
 
-# %% ../../nbs/durations/mixture.ipynb #546f9cd8
-def amount(value: float, unit: str = "") -> str:
-    """A time to three digits. Less than a day is given in a smaller unit, if the unit is days."""
-    for larger, factor, smaller in (
-        ("days", 24, "hours"),
-        ("hours", 60, "minutes"),
-        ("minutes", 60, "seconds"),
-    ):
-        if unit == larger and 0 < value < 0.9995:
-            value, unit = value * factor, smaller
-    number = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-    return f"{number} {unit.removesuffix('s') if number == '1' else unit}".strip()
-
-
-def percent(share: float) -> str:
-    """A share as a percentage that is never rounded to nothing."""
-    return f"{share:.0%}" if share >= 0.0095 else f"{100 * share:.1g}%"
-
-
-def habit(delay: float, mean: float, unit: str) -> str:
-    """What the cases of one component do."""
-    work = mean - delay
-    if mean == 0:
-        return "take no time"
-    if work < 0.002 * delay:
-        return f"take {amount(mean, unit)}, almost exactly"
-    if delay < 0.05 * work:
-        return f"start at once and take about {amount(mean, unit)}"
-    return f"wait {amount(delay, unit)}, then about {amount(work, unit)} more"
-
 # %% ../../nbs/durations/mixture.ipynb #b64b7153
 def log_interval(distribution: Distribution, x: ArrayLike, width: float) -> Floats:
-    """The log-probability of each positive value's rounding interval, or its log-density if the width is zero."""
+    """The log-probability of each value's rounding interval, or its log-density at width zero."""
     times = np.asarray(x, dtype=float)
     at_point: Floats = distribution.logpdf(times)
     if width == 0:
@@ -126,34 +98,86 @@ def _membership(mixture: SDPHMM, x: ArrayLike) -> pd.DataFrame:
     )
 
 
-def _settle(mixture: SDPHMM) -> None:
-    """Check the parameters, and put the components in order of delay."""
-    weights, delays = as_numbers(mixture.weights, "weights"), as_numbers(mixture.delays, "delays")
-    phases, total = tuple(mixture.phases), weights.sum() + mixture.zero_weight
-    if not len(weights) == len(delays) == len(phases) or not all(
-        isinstance(one, PhaseType) for one in phases
-    ):
+def _checked(
+    weights: ArrayLike, delays: ArrayLike, phases: Sequence[PhaseType], zero_weight: float
+) -> dict[str, Any]:
+    """A mixture's parameters, checked, normalised and in order of delay."""
+    weights, delays = as_numbers(weights, "weights"), as_numbers(delays, "delays")
+    are_phases = all(isinstance(one, PhaseType) for one in phases)
+    if not (len(weights) == len(delays) == len(phases) and are_phases):
         raise PPMError(
             "A mixture needs one weight, one delay and one PhaseType for each component."
         )
-    if not (abs(total - 1) < 1e-6 and mixture.zero_weight >= 0 and weights.all()):
+    total = weights.sum() + zero_weight
+    if not (abs(total - 1) < 1e-6 and zero_weight >= 0 and weights.all()):
         raise PPMError(
-            f"The weights must be positive and, with zero_weight=, add up to 1; they add up to {total:g}."
+            "The weights must be positive and, with zero_weight=, add up to 1; "
+            f"they add up to {total:g}."
         )
-    if not mixture.sharpness > 0:
-        raise PPMError(f"sharpness= must be above zero, not {mixture.sharpness!r}.")
     order = np.lexsort((np.array([one.mean() for one in phases]), delays))
     total = 1.0 if abs(total - 1) < 1e-14 else total
-    object.__setattr__(mixture, "weights", tuple((weights[order] / total).tolist()))
-    object.__setattr__(mixture, "zero_weight", float(mixture.zero_weight / total))
-    object.__setattr__(mixture, "delays", tuple(delays[order].tolist()))
-    object.__setattr__(mixture, "phases", tuple(phases[k] for k in order))
+    return {
+        "weights": tuple((weights[order] / total).tolist()),
+        "zero_weight": float(zero_weight / total),
+        "delays": tuple(delays[order].tolist()),
+        "phases": tuple(phases[k] for k in order),
+    }
 
 # %% ../../nbs/durations/mixture.ipynb #d9c5e494
-@storable("SDPHMM")
+_DRAWS = 4000  # Enough to show a timer that holds a twentieth of the cases
+
+
+def _own_timers(mixture: SDPHMM, unit: str) -> tuple[list[Rule], list[int]]:
+    """The timers among a mixture's draws, and the timer of each row of its summary, or -1."""
+    generator, (atom, weights, components) = np.random.default_rng(0), mixture.parts()
+    sizes = np.ceil(_DRAWS * weights).astype(int)
+    draws = [np.zeros(int(np.ceil(_DRAWS * atom)))] if atom else []
+    draws += [one.draw(size, generator) for one, size in zip(components, sizes, strict=True)]
+    timers = find_timers(np.concatenate(draws), hour={"days": 1 / 24, "hours": 1}.get(unit, 0))
+    ruled = np.full(len(draws), -1)
+    for number, timer in enumerate(timers):
+        ruled[(ruled < 0) & [timer.holds(some).mean() > 0.5 for some in draws]] = number
+    table, rules = mixture.summary(), []
+    for number, timer in enumerate(timers):
+        own = table[ruled == number].sort_values("weight")
+        delay = mean = timer.term
+        if len(own) and not timer.exact:
+            delay = own["delay"][own["weight"] >= own["weight"].max() / 4].min()
+            mean = np.average(own["mean"], weights=own["weight"])
+        kind: Literal["exact", "onset"] = "exact" if timer.exact else "onset"
+        rules.append(Rule(kind, delay, False, own["weight"].sum(), delay, habit(delay, mean, unit)))
+    return rules, ruled.tolist()
+
+
+def in_words(mixture: SDPHMM, group: Group, unit: str) -> str:
+    """What the cases of one group do. A delay is named only where it may mean something."""
+    if group.rule:
+        return f"{percent(group.share)} {group.rule.text}"
+    if not group.rows:
+        return f"{percent(group.share)} follow no rule"
+    rows = mixture.summary().iloc[group.rows]
+    mean = float(np.average(rows["mean"], weights=rows["weight"]))
+    if mean == 0 or (len(rows) == 1 and mixture.rules is None):
+        return f"{percent(group.share)} {habit(rows['delay'].iloc[0], mean, unit)}"
+    atom, _, components = mixture.parts()
+    chosen, shares = rows.index[rows["n_phases"] > 0], rows["weight"] / rows["weight"].sum()
+    own = [components[row - (atom > 0)] for row in chosen]
+    delays, phases = [one.delay for one in own], [one.phases for one in own]
+    merged = SDPHMM(list(shares[chosen]), delays, phases, shares.drop(chosen).sum())
+    low, middle, high = (
+        amount(time, unit, mixture.day_hours) for time in (merged.ppf(0.1), mean, merged.ppf(0.9))
+    )
+    return f"{percent(group.share)} take about {middle}, mostly {low} to {high}"
+
+
+def _from_format1(fields: Fields) -> Fields:
+    return fields | {"calendar": None, "rules": None, "ruled": ()}
+
+# %% ../../nbs/durations/mixture.ipynb #aa6c48b0
+@storable("SDPHMM", migrations={1: _from_format1})
 @dataclass(frozen=True, repr=False)
 class SDPHMM(Mixture):
-    """A smooth-delayed phase-type mixture. `fit_sdphmm` makes one from data; it can also be written by hand."""
+    """A smooth-delayed phase-type mixture, from `fit_sdphmm` or written by hand."""
 
     weights: Sequence[float]  # Each component's share of all cases
     delays: Sequence[float]  # Each component's fixed wait
@@ -162,12 +186,27 @@ class SDPHMM(Mixture):
     sharpness: float = SHARPNESS  # The paper's c; `np.inf` gives hard delays
     sample: Sample | None = field(default=None, compare=False)  # The data of a fit
     prior: Prior | None = field(default=None, compare=False)  # The prior of a fit
-    history: pd.DataFrame | None = field(
-        default=None, compare=False
-    )  # A row per step of a fit and component
+    history: pd.DataFrame | None = field(default=None, compare=False)  # The steps of a fit
+    calendar: Calendar | None = None  # If given, durations are in its working days
+    rules: tuple[Rule, ...] | None = field(default=None, compare=False)  # As a log showed them
+    ruled: tuple[int, ...] = field(default=(), compare=False)  # Each summary row's rule, or -1
 
     def __post_init__(self) -> None:
-        _settle(self)
+        if not self.sharpness > 0:
+            raise PPMError(f"sharpness= must be above zero, not {self.sharpness!r}.")
+        checked = _checked(self.weights, self.delays, tuple(self.phases), self.zero_weight)
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def unit(self) -> str:
+        """The unit of the durations, unless they were given in another."""
+        return "working days" if self.calendar else "days"
+
+    @property
+    def day_hours(self) -> float:
+        """The hours in that unit."""
+        return 24 * self.calendar.day_length if self.calendar else 24
 
     def parts(self) -> tuple[float, Floats, list[SmoothDelayed]]:
         components = [
@@ -177,7 +216,7 @@ class SDPHMM(Mixture):
         return self.zero_weight, np.array(self.weights), components
 
     def summary(self) -> pd.DataFrame:
-        """A row per component, by delay. The mean includes the delay. Exact zeros come first, with no phases."""
+        """A row per component, by delay, which the mean includes. Exact zeros come first."""
         atom, weights, components = self.parts()
         rows = [(atom, 0.0, 0, 0.0, 0.0)] if atom else []
         rows += [
@@ -188,15 +227,19 @@ class SDPHMM(Mixture):
             rows, columns=["weight", "delay", "n_phases", "mean", "std"]
         ).rename_axis("component")
 
+    def groups(self, unit: str) -> list[Group]:
+        """The rows of the summary in at most five groups, with those of rules first."""
+        if self.rules is None:
+            return group_components(self.summary(), *_own_timers(self, unit))
+        return group_components(self.summary(), self.rules, self.ruled)
+
     def describe(
         self,
-        unit: str = "days",  # The unit of the durations
+        unit: str | None = None,  # Of the durations; by default days, or working days if so fitted
     ) -> str:
-        """The mixture in plain words, a line per component."""
-        rows = self.summary()[["weight", "delay", "mean"]].to_numpy()
-        return "\n".join(
-            f"{percent(weight)} {habit(delay, mean, unit)}." for weight, delay, mean in rows
-        )
+        """The mixture in at most five lines, with rules first and like components merged."""
+        unit = unit or self.unit
+        return "\n".join(f"{in_words(self, group, unit)}." for group in self.groups(unit))
 
     def membership(
         self,
@@ -210,15 +253,16 @@ class SDPHMM(Mixture):
         component: int,  # A row of the summary
         delay: float,  # Its new delay
     ) -> SDPHMM:
-        """A copy with one wait changed, for asking "what if?". It is no longer a fit, so it carries no data."""
+        """A copy with one wait changed. It is no longer a fit, so it carries no data."""
         first = int(self.zero_weight > 0)
         if component not in range(first, first + len(self.delays)):
             raise PPMError(
                 f"Component {component!r} has no delay. Choose a row of summary() that has phases."
             )
         delays = [delay if row == component else old for row, old in enumerate(self.delays, first)]
-        return replace(self, delays=delays, sample=None, prior=None, history=None)
+        return replace(self, delays=delays, sample=None, prior=None, history=None, rules=None)
 
     def __repr__(self) -> str:
         origin = f"fitted to {self.sample}" if self.sample else "with given parameters"
+        origin += f", in working days of {self.calendar}" if self.calendar else ""
         return f"SDPHMM {origin}\n{self.summary().to_string(float_format='{:.4g}'.format)}"

@@ -10,15 +10,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .em import between, part_for, plain_part
+from .em import between, component_for, plain_component
 from .kernel import Floats
-from .likelihood import Draft, Objective, Part, pack, unpack
+from .likelihood import Component, Estimate, Objective, pack, unpack
 
 # %% auto #0
 __all__ = ['Proposal', 'Limits', 'excesses', 'insertions', 'splits', 'removals', 'reshapings']
 
 # %% ../../nbs/durations/moves.ipynb #0626d90e
-Proposal = tuple[Draft, list[int]]
+Proposal = tuple[Estimate, list[int]]
+_RIVALS = 0.003  # Components that overlap in a smaller share of the cases do not move each other.
 
 
 @dataclass(frozen=True)
@@ -34,38 +35,38 @@ class Limits:
         return min(max(n, self.phases[0]), self.phases[-1])
 
 
-def _overlap(objective: Objective, draft: Draft) -> Floats:
+def _overlap(objective: Objective, estimate: Estimate) -> Floats:
     """How much each pair of components competes for the same cases."""
-    shares = draft.responsibilities()
+    shares = estimate.responsibilities()
     common = (shares * objective.cells.counts) @ shares.T
-    overlap: Floats = common / np.sqrt(np.outer(draft.weights, draft.weights))
+    overlap: Floats = common / np.sqrt(np.outer(estimate.weights, estimate.weights))
     np.fill_diagonal(overlap, -1)
     return overlap
 
 
 def _swap(
-    objective: Objective, draft: Draft, old: Sequence[int], new: Sequence[tuple[float, Part]]
+    objective: Objective,
+    estimate: Estimate,
+    old: Sequence[int],
+    new: Sequence[tuple[float, Component]],
 ) -> Proposal:
-    kept = [k for k in range(len(draft.parts)) if k not in old]
-    weights = np.append(draft.weights[kept], [weight for weight, _ in new])
-    changed = Draft(
-        weights / weights.sum(), [draft.parts[k] for k in kept] + [part for _, part in new]
+    kept = [k for k in range(len(estimate.components)) if k not in old]
+    weights = np.append(estimate.weights[kept], [weight for weight, _ in new])
+    changed = Estimate(
+        weights / weights.sum(),
+        [estimate.components[k] for k in kept] + [component for _, component in new],
     )
-    rivalry = (
-        _overlap(objective, changed)[len(kept) :, : len(kept)]
-        if new
-        else _overlap(objective, draft)[old][:, kept]
-    ).sum(axis=0)
-    neighbours = [
-        int(k)
-        for k in np.argsort(-rivalry)[:2]
-        if rivalry[k] > 0.003 * objective.cells.counts.sum()
-    ]
+    if new:
+        overlap = _overlap(objective, changed)[len(kept) :, : len(kept)]
+    else:
+        overlap = _overlap(objective, estimate)[old][:, kept]
+    rivalry, least = overlap.sum(axis=0), _RIVALS * objective.cells.counts.sum()
+    neighbours = [int(k) for k in np.argsort(-rivalry)[:2] if rivalry[k] > least]
     return changed, neighbours + list(range(len(kept), len(weights)))
 
 # %% ../../nbs/durations/moves.ipynb #45781a87
-def _expected(objective: Objective, draft: Draft) -> Floats:
-    cells, chances = objective.cells, draft.chances()
+def _expected(objective: Objective, estimate: Estimate) -> Floats:
+    cells, chances = objective.cells, estimate.chances()
     lost = np.bincount(
         cells.lower[cells.closed :], (cells.counts / chances)[cells.closed :], len(cells.points)
     )
@@ -74,14 +75,16 @@ def _expected(objective: Objective, draft: Draft) -> Floats:
     return expected
 
 
-def excesses(objective: Objective, draft: Draft, count: int) -> Iterator[tuple[int, int, float]]:
+def excesses(
+    objective: Objective, estimate: Estimate, count: int
+) -> Iterator[tuple[int, int, float]]:
     """Windows of cells with the most surprising surplus of cases: start, stop and surplus."""
     size = objective.cells.closed
     lengths = np.unique(np.geomspace(1, max(size // 3, 1), 12).round().astype(int))
     starts = np.concatenate([np.arange(size - length + 1) for length in lengths])
     stops = starts + np.repeat(lengths, size - lengths + 1)
     running = np.cumsum(
-        np.pad([objective.cells.counts[:size], _expected(objective, draft)], ((0, 0), (1, 0))),
+        np.pad([objective.cells.counts[:size], _expected(objective, estimate)], ((0, 0), (1, 0))),
         axis=1,
     )
     seen, expected = np.maximum(running[:, stops] - running[:, starts], 1e-12)
@@ -94,89 +97,94 @@ def excesses(objective: Objective, draft: Draft, count: int) -> Iterator[tuple[i
         surprise[(starts < stops[best]) & (stops > starts[best])] = 0.0
 
 
-def insertions(objective: Objective, draft: Draft, limits: Limits) -> Iterator[Proposal]:
+def insertions(objective: Objective, estimate: Estimate, limits: Limits) -> Iterator[Proposal]:
     """A component, abrupt or rounded, on each of the largest surpluses."""
     edges, total = objective.cells.edges, objective.cells.counts.sum()
-    for start, stop, surplus in excesses(objective, draft, 3):
+    for start, stop, surplus in excesses(objective, estimate, 3):
         width = edges[stop] - edges[start]
-        for n in sorted({limits.nearest(1), limits.nearest(1 if stop == start + 1 else 3)}):
-            spread = width / (8 if stop == start + 1 else 2 if n == 1 else 3)
-            weight = min(surplus / total, 0.9)
-            part = plain_part(objective, edges[start] + width / 2, spread, n)
-            yield _swap(objective, draft, [], [(weight / (1 - weight), part)])
+        is_spike = stop == start + 1
+        weight = min(surplus / total, 0.9)
+        for n in sorted({limits.nearest(1), limits.nearest(1 if is_spike else 3)}):
+            deviations_in_window = 8 if is_spike else 2 if n == 1 else 3
+            middle, spread = edges[start] + width / 2, width / deviations_in_window
+            component = plain_component(objective, middle, spread, n)
+            yield _swap(objective, estimate, [], [(weight / (1 - weight), component)])
 
 # %% ../../nbs/durations/moves.ipynb #4d95c326
 def splits(
-    objective: Objective, draft: Draft, limits: Limits, generator: np.random.Generator
+    objective: Objective, estimate: Estimate, limits: Limits, generator: np.random.Generator
 ) -> Iterator[Proposal]:
     """Two components in place of one."""
     closed = objective.cells.closed
-    shares, counts = draft.responsibilities()[:, :closed], objective.cells.counts[:closed]
-    drift = np.cumsum(shares * (counts - _expected(objective, draft)), axis=1)
+    shares, counts = estimate.responsibilities()[:, :closed], objective.cells.counts[:closed]
+    drift = np.cumsum(shares * (counts - _expected(objective, estimate)), axis=1)
     misfit = np.ptp(drift, axis=1) / np.sqrt(shares @ counts + 1)
     for k in sorted({*np.argsort(-misfit)[:2].tolist(), int(generator.integers(len(misfit)))}):
-        part, weight, cut, n = (
-            draft.parts[k],
-            draft.weights[k],
-            generator.uniform(0.3, 0.85),
-            limits.nearest(2),
-        )
+        component, weight = estimate.components[k], estimate.weights[k]
+        cut = generator.uniform(0.3, 0.85)  # The earlier part's share; tails are the smaller ones.
+        n = limits.nearest(2)
         early, late = (
-            part_for(objective, between(shares[k] * counts, *ends), n)
+            component_for(objective, between(shares[k] * counts, *ends), n)
             for ends in ((0, cut), (cut, 1))
         )
-        yield _swap(objective, draft, [k], [(weight * cut, early), (weight * (1 - cut), late)])
-        faster = np.arange(len(part.theta)) == 1
+        yield _swap(objective, estimate, [k], [(weight * cut, early), (weight * (1 - cut), late)])
+        faster = np.arange(len(component.theta)) == 1
         quick, slow = (
-            objective.part(part.theta + change * faster, part.n) for change in (0.7, -0.7)
+            objective.component(component.theta + change * faster, component.n)
+            for change in (0.7, -0.7)
         )
-        yield _swap(objective, draft, [k], [(weight * 0.6, quick), (weight * 0.4, slow)])
+        yield _swap(objective, estimate, [k], [(weight * 0.6, quick), (weight * 0.4, slow)])
 
 # %% ../../nbs/durations/moves.ipynb #0252af20
-def removals(objective: Objective, draft: Draft, limits: Limits) -> Iterator[Proposal]:
+def removals(objective: Objective, estimate: Estimate, limits: Limits) -> Iterator[Proposal]:
     """One component fewer."""
-    cells, shares = objective.cells, draft.responsibilities()
-    missed = (
-        -np.log(np.maximum(1 - shares, 1e-9) / np.maximum(1 - draft.weights, 1e-9)[:, None])
-        @ cells.counts
-    )
+    cells, shares = objective.cells, estimate.responsibilities()
+    left_over = np.maximum(1 - shares, 1e-9) / np.maximum(1 - estimate.weights, 1e-9)[:, None]
+    missed = -np.log(left_over) @ cells.counts
     for k in np.argsort(missed)[:2].tolist():
-        yield _swap(objective, draft, [k], [])
+        yield _swap(objective, estimate, [k], [])
     firsts, seconds = np.triu_indices(len(shares), 1)
-    for pair in np.argsort(-_overlap(objective, draft)[firsts, seconds])[:2]:
+    for pair in np.argsort(-_overlap(objective, estimate)[firsts, seconds])[:2]:
         both = [int(firsts[pair]), int(seconds[pair])]
-        n = limits.nearest(max(2, *(draft.parts[k].n for k in both)))
-        merged = part_for(objective, (shares[both].sum(axis=0) * cells.counts)[: cells.closed], n)
-        yield _swap(objective, draft, both, [(draft.weights[both].sum(), merged)])
+        n = limits.nearest(max(2, *(estimate.components[k].n for k in both)))
+        merged = component_for(
+            objective, (shares[both].sum(axis=0) * cells.counts)[: cells.closed], n
+        )
+        yield _swap(objective, estimate, both, [(estimate.weights[both].sum(), merged)])
 
 # %% ../../nbs/durations/moves.ipynb #8da1409d
-def _variants(objective: Objective, part: Part, limits: Limits) -> Iterator[Part]:
-    (delay, *_), n, (mean, std) = part.theta, part.n, part.work()
-    totals, leaving = np.add(*unpack(part.theta, n)), part.theta[n + 1 :]
+def _longer(component: Component, limits: Limits) -> Iterator[Floats]:
+    """Vectors with a quick phase in front, or a slow one behind that few cases reach."""
+    delay, n = component.theta[0], component.n
+    totals, leaving = np.add(*unpack(component.theta, n)), component.theta[n + 1 :]
+    front = max(2 * totals[0], 4 / component.work()[1])
+    chances = np.append(0.0, leaving) if component.early else ()
+    yield pack(delay - 1 / front, np.append(front, totals), chances)
+    if limits.early_exits:
+        chances = np.append(leaving if component.early else np.zeros(n - 1), 0.85)
+        yield pack(delay, np.append(totals * 1.3, totals[-1] / 3), chances)
+
+
+def _variants(objective: Objective, component: Component, limits: Limits) -> Iterator[Component]:
+    """Rough starts for other chains. Refitting finds their rates."""
+    delay, n = component.theta[0], component.n
+    totals, leaving = np.add(*unpack(component.theta, n)), component.theta[n + 1 :]
     if n + 1 in limits.phases:
-        front = max(2 * totals[0], 4 / std)
-        yield objective.part(
-            pack(
-                delay - 1 / front,
-                np.append(front, totals),
-                np.append(0.0, leaving) if part.early else (),
-            ),
-            n + 1,
-        )
-        if limits.early_exits:
-            exits = np.append(leaving if part.early else np.zeros(n - 1), 0.85)
-            yield objective.part(pack(delay, np.append(totals * 1.3, totals[-1] / 3), exits), n + 1)
+        yield from (objective.component(theta, n + 1) for theta in _longer(component, limits))
     if n - 1 in limits.phases:
-        yield objective.part(pack(delay + 0.5 / totals[0], totals[1:], leaving[1:]), n - 1)
-        if part.early:
-            yield objective.part(pack(delay, totals[:-1], leaving[:-1]), n - 1)
-    if part.early:
-        yield plain_part(objective, delay + mean, std, n)
+        yield objective.component(pack(delay + 0.5 / totals[0], totals[1:], leaving[1:]), n - 1)
+        if component.early:
+            yield objective.component(pack(delay, totals[:-1], leaving[:-1]), n - 1)
+    if component.early:
+        mean, std = component.work()
+        yield plain_component(objective, delay + mean, std, n)
     elif n > 1 and limits.early_exits:
-        yield objective.part(pack(delay + 0.2 / totals[0], totals, np.full(n - 1, 0.2)), n)
+        yield objective.component(pack(delay + 0.2 / totals[0], totals, np.full(n - 1, 0.2)), n)
 
 
-def reshapings(objective: Objective, draft: Draft, k: int, limits: Limits) -> Iterator[Proposal]:
+def reshapings(
+    objective: Objective, estimate: Estimate, k: int, limits: Limits
+) -> Iterator[Proposal]:
     """Component `k` with another chain of phases; it becomes the last."""
-    for part in _variants(objective, draft.parts[k], limits):
-        yield _swap(objective, draft, [k], [(draft.weights[k], part)])
+    for component in _variants(objective, estimate.components[k], limits):
+        yield _swap(objective, estimate, [k], [(estimate.weights[k], component)])

@@ -37,7 +37,8 @@ def _rates(values: ArrayLike, name: str) -> tuple[float, ...]:
         raise PPMError(f"The {name} rates must be a list of numbers, not {values!r}.") from error
     if rates.ndim != 1 or not (np.isfinite(rates) & (rates >= 0)).all():
         raise PPMError(
-            f"The {name} rates must be a flat list of finite numbers, none negative, not {rates.tolist()}."
+            f"The {name} rates must be a flat list of finite numbers, none negative, "
+            f"not {rates.tolist()}."
         )
     return tuple(rates.tolist())
 
@@ -65,9 +66,8 @@ def _log_curves(times: Floats, onward: Floats, exits: Floats) -> Floats:
     log_survival = np.log(rows[SCALED_SURVIVAL]) + rows[LOG_SCALE]
     early = np.searchsorted(rows[CDF], 0.1)
     log_survival[:early] = np.log1p(-rows[CDF, :early])
-    remote = (times > 1e18 / slowest) | ~(
-        log_survival < np.inf
-    )  # Only the slowest decay is left to see out there.
+    # Only the slowest decay is left to see out there.
+    remote = (times > 1e18 / slowest) | ~(log_survival < np.inf)
     log_density[remote] = log_survival[remote] = -slowest * times[remote]
     return np.array([log_density, log_survival, np.where(remote, 1.0, rows[CDF])])
 
@@ -77,8 +77,8 @@ def _log_curves(times: Floats, onward: Floats, exits: Floats) -> Floats:
 class PhaseType(Distribution):
     """The time to pass through a chain of exponential phases."""
 
-    onward_rates: tuple[float, ...]
-    exit_rates: tuple[float, ...]
+    onward_rates: tuple[float, ...]  # From each phase to the next
+    exit_rates: tuple[float, ...]  # From each phase to the end
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "onward_rates", _rates(self.onward_rates, "onward"))
@@ -109,7 +109,7 @@ class PhaseType(Distribution):
         return len(self.exit_rates)
 
     def chain(self) -> tuple[Floats, Floats]:
-        """The onward and exit rates of the phases that can be reached, as the kernel takes them."""
+        """The onward and exit rates of the phases that can be reached, for the kernel."""
         onward = (*self.onward_rates, 0.0)
         reached = onward.index(0.0) + 1
         return np.array(onward[:reached]), np.array(self.exit_rates[:reached])

@@ -16,19 +16,26 @@ from numpy.typing import NDArray
 
 from ..core.errors import PPMError
 from ..core.style import PALETTE, axes, plain
-from .goodness import empirical_cdf, own_sample
+from .goodness import own_sample
 from .kernel import Floats
-from .mixture import SDPHMM, percent
-from .posterior import Posterior, tails
+from .mixture import SDPHMM
+from .posterior import Posterior
+from .sample import empirical_cdf
+from .words import percent, tails
 
 # %% auto #0
 __all__ = ['plot_fit', 'plot_qq', 'plot_history', 'plot_traces', 'plot_pairs']
 
 # %% ../../nbs/durations/plots.ipynb #3d2fb7cc
+_BARS = 90
+_SHOWN = 0.995  # Of the cases; the last few would squeeze the rest into a corner.
+
+
 def _bins(fit: SDPHMM, upto: float | None) -> Floats:
-    step, (times, shares) = own_sample(fit).resolution, empirical_cdf(own_sample(fit))
-    end = upto or 1.05 * times[np.searchsorted(shares, 0.995 * shares[-1])] or 1.0
-    width = np.ceil(end / 90 / step) * step if step else end / 90
+    step = own_sample(fit).resolution
+    times, shares = empirical_cdf(own_sample(fit))
+    end = upto or 1.05 * times[np.searchsorted(shares, _SHOWN * shares[-1])] or 1.0
+    width = np.ceil(end / _BARS / step) * step if step else end / _BARS
     return step / 2 + width * np.arange(np.ceil(end / width) + 1)
 
 
@@ -37,16 +44,15 @@ def plot_fit(
     ax: Axes | None = None,  # Where to draw
     upto: float | None = None,  # The longest duration to show; by default nearly all
     level: float = 0.9,  # The probability inside a posterior's band
-    unit: str = "days",  # For the labels
+    unit: str | None = None,  # For the labels; by default the fit's days or working days
 ) -> Axes:
     """The mixture and its components over the histogram of its data."""
     fit = model.fit if isinstance(model, Posterior) else model
-    edges, (times, shares), ax = _bins(fit, upto), empirical_cdf(own_sample(fit)), axes(ax)
-    middles, widths, (atom, weights, components) = (
-        (edges[1:] + edges[:-1]) / 2,
-        np.diff(edges),
-        fit.parts(),
-    )
+    ax, unit = axes(ax), unit or fit.unit
+    times, shares = empirical_cdf(own_sample(fit))
+    atom, weights, components = fit.parts()
+    edges = _bins(fit, upto)
+    middles, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
     heights = np.diff(shares[np.searchsorted(times, edges, "right") - 1]) / widths
     ax.stairs(
         heights,
@@ -82,14 +88,13 @@ def plot_fit(
 def plot_qq(
     mixture: SDPHMM,  # A fit
     ax: Axes | None = None,  # Where to draw
-    unit: str = "days",  # For the labels
+    unit: str | None = None,  # For the labels; by default the fit's days or working days
 ) -> Axes:
     """The data's quantiles against the mixture's."""
     sample, ax = own_sample(mixture), axes(ax, (4.2, 4.0))
-    (times, shares), count = (
-        empirical_cdf(sample),
-        int(np.clip(sample.positive + sample.zeros, 2, 200)),
-    )
+    unit = unit or mixture.unit
+    times, shares = empirical_cdf(sample)
+    count = int(np.clip(sample.positive + sample.zeros, 2, 200))
     chances = (np.arange(count) + 0.5) / count * shares[-1]
     ax.axline((0, 0), slope=1, color="0.6", linewidth=1)
     ax.plot(mixture.ppf(chances), times[np.searchsorted(shares, chances)], ".")
@@ -108,7 +113,8 @@ def plot_history(
     """One column of the fit's history, step by step."""
     if mixture.history is None:
         raise PPMError(
-            "This mixture has no history. Use the result of fit_sdphmm(x), with some durations above zero."
+            "This mixture has no history. "
+            "Use the result of fit_sdphmm(x), with some durations above zero."
         )
     if column not in (known := ("log_likelihood", "delay", "mean", "weight", "sharpness")):
         raise PPMError(f"column= takes one of {', '.join(known)}, not {column!r}.")
@@ -132,15 +138,15 @@ def _chosen(posterior: Posterior, parameters: Sequence[str] | None) -> list[str]
     names = [parameters] if isinstance(parameters, str) else list(parameters)
     if not names or set(names) - set(posterior.draws):
         raise PPMError(
-            f'parameters= takes rows of the posterior\'s summary, such as ["delay[0]"], not {parameters!r}.'
+            f'parameters= takes rows of the posterior\'s summary, such as ["delay[0]"], '
+            f"not {parameters!r}."
         )
     return names
 
 
 def plot_traces(
     posterior: Posterior,  # From `sample_posterior`
-    parameters: Sequence[str]
-    | None = None,  # Rows of its summary; by default those of the two largest components
+    parameters: Sequence[str] | None = None,  # Summary rows; by default the two largest modes'
 ) -> NDArray[Any]:
     """The paths of eight walkers, a panel for each parameter."""
     names = _chosen(posterior, parameters)
@@ -156,8 +162,7 @@ def plot_traces(
 # %% ../../nbs/durations/plots.ipynb #8aaad0a2
 def plot_pairs(
     posterior: Posterior,  # From `sample_posterior`
-    parameters: Sequence[str]
-    | None = None,  # Rows of its summary; by default those of the two largest components
+    parameters: Sequence[str] | None = None,  # Summary rows; by default the two largest modes'
 ) -> NDArray[Any]:
     """Each parameter's histogram, and its draws against each other one's."""
     names = _chosen(posterior, parameters)

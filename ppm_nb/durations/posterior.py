@@ -5,18 +5,21 @@
 # %% ../../nbs/durations/posterior.ipynb #2a2071bc
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral, Real
-from typing import Literal
+from typing import Any, Literal
 
+import emcee
 import numpy as np
 import pandas as pd
 
-from ..core.errors import PPMError, warn
+from ..core.errors import PPMError, option, warn
 from ..core.storage import storable
 from .binning import Binner
 from ppm_nb.durations.chains import (
+    WALKERS,
+    Sampling,
     affordable_steps,
     autocorrelation_time,
     relabel,
@@ -24,73 +27,73 @@ from ppm_nb.durations.chains import (
     thinned,
 )
 from .componentwise import run_componentwise, separate
-from .fit import landmarks
+from .fit import cut_points
 from .kernel import Floats
-from .likelihood import Draft, Objective, pack
-from .mixture import SDPHMM, Mixture, amount, habit, percent
+from .likelihood import Component, Estimate, Objective, pack
+from .mixture import SDPHMM, Mixture, in_words
 from .phase_type import PhaseType
 from .smooth import SmoothDelayed, quadrature, smooth_moments
 from .target import Target, phase_times
+from .words import amount, percent, tails
 
 # %% auto #0
-__all__ = ['tails', 'Posterior', 'sample_posterior']
+__all__ = ['Posterior', 'sample_posterior']
 
 # %% ../../nbs/durations/posterior.ipynb #05200356
+def _as_component(objective: Objective, delay: float, phases: PhaseType) -> Component:
+    unit = objective.cells.unit
+    totals = np.append(phases.onward_rates, 0.0) + phases.exit_rates
+    leaving = (phases.exit_rates / totals)[:-1]
+    theta = pack(delay / unit, totals * unit, leaving if leaving.any() else ())
+    return objective.component(theta, phases.n_phases)
+
+
 def _target(mixture: SDPHMM) -> Target:
     if not isinstance(mixture, SDPHMM) or mixture.sample is None or mixture.prior is None:
         raise PPMError("A posterior needs the data of a fit. Pass the result of fit_sdphmm(x).")
     if not mixture.phases:
         raise PPMError("Every duration is zero, so there is no wait or work to be unsure about.")
     binner = Binner(mixture.sample)
-    size, parts = min(40 + 24 * len(mixture.phases), 256), []
+    size = min(40 + 24 * len(mixture.phases), 256)  # A few cells for each parameter
     rough = Objective(binner.cells(size), mixture.prior, mixture.sharpness)
-    for delay, phases in zip(mixture.delays, mixture.phases, strict=True):
-        totals = np.append(phases.onward_rates, 0.0) + phases.exit_rates
-        leaving = (phases.exit_rates / totals)[:-1]
-        theta = pack(delay / binner.unit, totals * binner.unit, leaving if leaving.any() else ())
-        parts.append(rough.part(theta, phases.n_phases))
-    draft = Draft(np.divide(mixture.weights, sum(mixture.weights)), parts)
-    objective = Objective(binner.cells(size, landmarks(draft, 8)), mixture.prior, mixture.sharpness)
-    draft = objective.adopt(draft)
-    return Target(objective, draft, objective.hyper(draft))
+    each = zip(mixture.delays, mixture.phases, strict=True)
+    components = [_as_component(rough, delay, phases) for delay, phases in each]
+    estimate = Estimate(np.divide(mixture.weights, sum(mixture.weights)), components)
+    objective = replace(rough, cells=binner.cells(size, cut_points(estimate, 8)))
+    estimate = objective.adopt(estimate)
+    return Target(objective, estimate, objective.hyper(estimate))
 
 # %% ../../nbs/durations/posterior.ipynb #c32be435
+_SUMMARISED = ("weight", "delay", "mean", "std")
+
+
+def _component_draws(target: Target, rows: Floats, k: int, label: int) -> dict[str, Floats]:
+    """One component's columns of the table, apart from its weight."""
+    n, objective = target.estimate.components[k].n, target.objective
+    thetas = target.thetas(rows, k)
+    times, going_on = phase_times(thetas, n)
+    delays, times = thetas[:, 0] * objective.cells.unit, times * objective.cells.unit
+    onward, exits = (np.ascontiguousarray(chance / times) for chance in (going_on, 1 - going_on))
+    each = zip(delays, onward, exits, strict=True)
+    moments = np.array([smooth_moments(*one, objective.sharpness, quadrature(n)) for one in each])
+    columns = {f"delay[{label}]": delays}
+    columns[f"mean[{label}]"], columns[f"std[{label}]"] = moments.T
+    for j in range(n):
+        columns[f"phase_time[{label},{j}]"] = times[:, j]
+        columns[f"onward_chance[{label},{j}]"] = going_on[:, j]
+    return columns
+
+
 def _draws(target: Target, chain: Floats, stride: int, atom: Floats) -> pd.DataFrame:
-    rows, unit, first = np.concatenate(chain), target.objective.cells.unit, int(atom.any())
+    rows, first = np.concatenate(chain), int(atom.any())
     weights = target.weights(rows)[0] * (1 - atom[:, None])
-    columns = (
-        {"weight[0]": atom} | {f"{name}[0]": 0 * atom for name in ("delay", "mean", "std")}
-        if first
-        else {}
-    )
-    for k, part in enumerate(target.draft.parts):
-        thetas, row, rule = target.thetas(rows, k), k + first, quadrature(part.n)
-        times, onward = phase_times(thetas, part.n)
-        delays, times = thetas[:, 0] * unit, times * unit
-        chains = zip(
-            delays,
-            np.ascontiguousarray(onward / times),
-            np.ascontiguousarray((1 - onward) / times),
-            strict=True,
-        )
-        means, stds = np.transpose(
-            [smooth_moments(*one, target.objective.sharpness, rule) for one in chains]
-        )
-        columns |= {
-            f"weight[{row}]": weights[:, k],
-            f"delay[{row}]": delays,
-            f"mean[{row}]": means,
-            f"std[{row}]": stds,
-        }
-        for j in range(part.n):
-            columns |= {
-                f"phase_time[{row},{j}]": times[:, j],
-                f"onward_chance[{row},{j}]": onward[:, j],
-            }
-    index = pd.MultiIndex.from_product(
-        [np.arange(len(chain)) * stride, range(chain.shape[1])], names=["step", "walker"]
-    )
-    return pd.DataFrame(columns, index=index)
+    columns = {f"{name}[0]": atom * (name == "weight") for name in _SUMMARISED} if first else {}
+    for k in range(weights.shape[1]):
+        columns[f"weight[{k + first}]"] = weights[:, k]
+        columns |= _component_draws(target, rows, k, k + first)
+    steps, walkers = np.arange(len(chain)) * stride, range(chain.shape[1])
+    index = pd.MultiIndex.from_product([steps, walkers], names=["step", "walker"])
+    return pd.DataFrame(columns, index)
 
 
 def _mixture(fit: SDPHMM, draw: pd.Series[float]) -> SDPHMM:
@@ -104,43 +107,51 @@ def _mixture(fit: SDPHMM, draw: pd.Series[float]) -> SDPHMM:
         )
         phases.append(PhaseType.coxian((onward / times)[:-1], (1 - onward) / times))
     weights, delays = ([values[f"{name}[{row}]"] for row in rows] for name in ("weight", "delay"))
-    return SDPHMM(weights, delays, phases, values["weight[0]"] if first else 0.0, fit.sharpness)
+    atom = values["weight[0]"] if first else 0.0
+    return SDPHMM(weights, delays, phases, atom, fit.sharpness, calendar=fit.calendar)
 
 # %% ../../nbs/durations/posterior.ipynb #786fc141
-def tails(level: float) -> list[float]:
-    """The two quantiles that enclose a central interval."""
-    if not (isinstance(level, Real) and 0 < level < 1):
-        raise PPMError(f"level= is a probability between 0 and 1, such as 0.9, not {level!r}.")
-    return [(1 - level) / 2, (1 + level) / 2]
-
-
 def _summary(draws: pd.DataFrame, level: float) -> pd.DataFrame:
-    shown, steps = draws.filter(regex=r"^(weight|delay|mean|std)\["), draws.index.unique("step")
+    shown = draws.filter(regex=rf"^({'|'.join(_SUMMARISED)})\[")
+    steps = draws.index.unique("step")
     table = shown.quantile([0.5, *tails(level)]).T.set_axis(["median", "low", "high"], axis=1)
-    times = np.array(
-        [autocorrelation_time(shown[name].to_numpy().reshape(len(steps), -1)) for name in shown]
-    )
-    return table.assign(ess=len(draws) / times, autocorrelation_time=times * steps[1]).rename_axis(
-        "parameter"
-    )
+    by_step = [shown[name].to_numpy().reshape(len(steps), -1) for name in shown]
+    times = np.array([autocorrelation_time(series) for series in by_step])
+    table = table.assign(ess=len(draws) / times, autocorrelation_time=times * steps[1])
+    return table.rename_axis("parameter")
 
 
-def _describe(table: pd.DataFrame, unit: str) -> str:
+def _describe(fit: SDPHMM, draws: pd.DataFrame, level: float, unit: str) -> str:
+    def span(values: Floats) -> str:
+        ends = np.quantile(values, tails(level))
+        return " to ".join(amount(end, unit, fit.day_hours) for end in ends)
+
     lines = []
-    for weight, delay, mean, _ in table[["median", "low", "high"]].to_numpy().reshape(-1, 4, 3):
-        ranges = [f"share {percent(weight[1])} to {percent(weight[2])}"]
-        for name, (_, low, high) in {"wait": delay, "mean": mean}.items() if mean[0] else ():
-            ranges.append(f"{name} {amount(low, unit)} to {amount(high, unit)}")
-        lines.append(
-            f"{percent(weight[0])} {habit(delay[0], mean[0], unit)} ({'; '.join(ranges)})."
-        )
+    for group in fit.groups(unit):
+        text = in_words(fit, group, unit)
+        if group.rows:
+            weights, delays, means = (
+                draws[[f"{name}[{row}]" for row in group.rows]].to_numpy()
+                for name in ("weight", "delay", "mean")
+            )
+            fitted = fit.summary()["weight"].iloc[group.rows].sum()
+            shares = np.quantile(weights.sum(axis=1) + group.share - fitted, tails(level)).clip(
+                0, 1
+            )
+            ranges = [f"share {percent(shares[0])} to {percent(shares[1])}"]
+            if len(group.rows) == 1 and " wait " in text:
+                ranges.append(f"wait {span(delays)}")
+            if means.any():
+                ranges.append(f"mean {span(np.average(means, axis=1, weights=weights))}")
+            text += f" ({'; '.join(ranges)})"
+        lines.append(f"{text}.")
     return "\n".join(lines)
 
 # %% ../../nbs/durations/posterior.ipynb #824c30b6
 @storable("Posterior")
 @dataclass(frozen=True, eq=False, repr=False)
 class Posterior(Mixture):
-    """Draws from the posterior of a fitted mixture. As a distribution, it is the posterior predictive."""
+    """Draws from the posterior of a fit. As a distribution, it is the posterior predictive."""
 
     fit: SDPHMM  # The MAP estimate
     method: str  # How it was sampled
@@ -150,22 +161,20 @@ class Posterior(Mixture):
         self,
         level: float = 0.9,  # The probability inside each interval
     ) -> pd.DataFrame:
-        """Each parameter's median and interval, effective sample size, and autocorrelation time in steps."""
+        """Each parameter's median, interval, effective sample size and autocorrelation time."""
         return _summary(self.draws, level)
 
     def describe(
         self,
         level: float = 0.9,  # The probability inside each interval
-        unit: str = "days",  # The unit of the durations
+        unit: str | None = None,  # Of the durations; by default the fit's days or working days
     ) -> str:
-        """The posterior in plain words, a line per component."""
-        return _describe(self.summary(level), unit)
+        """The fit's description, with intervals."""
+        return _describe(self.fit, self.draws, level, unit or self.fit.unit)
 
     def estimate(
         self,
-        kind: Literal[
-            "mean", "mode"
-        ] = "mean",  # The mean of weights, delays and phase times, or the MAP fit
+        kind: Literal["mean", "mode"] = "mean",  # Of weights, delays and phase times; or the fit
     ) -> SDPHMM:
         """One mixture in place of the many, which is much quicker to evaluate."""
         if kind not in ("mean", "mode"):
@@ -197,61 +206,77 @@ class Posterior(Mixture):
         return f"Posterior ({self.method}, {len(self.draws):,} draws, 90% intervals)\n{table}"
 
 # %% ../../nbs/durations/posterior.ipynb #cba7c272
-def _check(method: str, moves: str, ess: float, max_steps: int | None) -> None:
+_ITERATIONS = 3  # The paper asks for "a few"; the responsibilities have settled by the second.
+
+
+def _are_moves(moves: object) -> bool:
+    """Whether this is an emcee move, a list of them, or a list of them with weights."""
+    entries = moves if isinstance(moves, list | tuple) else [moves]
+    bare = [entry[0] if isinstance(entry, list | tuple) and entry else entry for entry in entries]
+    return bool(bare) and all(isinstance(move, emcee.moves.Move) for move in bare)
+
+
+def _check(method: str, moves: Any, ess: float, max_steps: int | None, iterations: object) -> None:
     if method not in ("joint", "componentwise"):
         raise PPMError(f'method= takes "joint" or "componentwise", not {method!r}.')
-    if moves not in ("ensemble", "metropolis"):
-        raise PPMError(f'moves= takes "ensemble" or "metropolis", not {moves!r}.')
+    if not (moves in ("ensemble", "metropolis") if isinstance(moves, str) else _are_moves(moves)):
+        raise PPMError(f'moves= takes "ensemble", "metropolis" or emcee moves, not {moves!r}.')
     if not (isinstance(ess, Real) and 0 < ess < np.inf):
-        raise PPMError(
-            f"ess= is the effective sample size to aim for, a positive number, not {ess!r}."
-        )
+        raise PPMError(f"ess= is the effective sample size to aim for, above zero, not {ess!r}.")
     if max_steps is not None and not (isinstance(max_steps, Integral) and max_steps >= 20):
         raise PPMError(f"max_steps= takes a whole number of at least 20, not {max_steps!r}.")
+    if iterations is not None and method == "joint":
+        raise PPMError('iterations= belongs to the paper\'s algorithm. Add method="componentwise".')
+    if iterations is not None and not (isinstance(iterations, Integral) and int(iterations) >= 1):
+        raise PPMError(f"iterations= takes a whole number of at least 1, not {iterations!r}.")
+
+
+def _sampling(targets: list[Target], moves: Any, ess: float, max_steps: int | None) -> Sampling:
+    """The settings, with the defaults that suit these targets."""
+    max_steps = max_steps or affordable_steps(targets, sweeps=moves == "ensemble")
+    if isinstance(moves, str):
+        return Sampling(ess, max_steps, moves)
+    coordinates = max(int(target.ends[-1]) for target in targets)
+    return Sampling(ess, max_steps, moves, max(WALKERS, 2 * coordinates))  # As emcee's moves demand
 
 
 def _warn_if_short(posterior: Posterior, ess: float, max_steps: int) -> None:
     table = posterior.summary().filter(regex=r"^(weight|delay|mean)", axis=0).sort_values("ess")
-    if (least := table["ess"].iloc[0]) < ess:
+    least, steps = table[["ess", "autocorrelation_time"]].iloc[0]
+    if least < ess:
+        needed = int(max_steps * np.ceil(1.5 * ess / least))
         warn(
-            f"The chains ended after {max_steps:,} steps with an effective sample size of {least:.0f} for "
-            f"{table.index[0]} (autocorrelation time {table['autocorrelation_time'].iloc[0]:.0f} steps), short of "
-            f"{ess:g}; {(table['ess'] < ess).sum()} of {len(table)} intervals are rough and may be too narrow. Pass "
-            f"max_steps={int(max_steps * np.ceil(1.5 * ess / least))}, or fit fewer components with n_components=."
+            f"The chains ended after {max_steps:,} steps with an effective sample size of "
+            f"{least:.0f} for {table.index[0]} (autocorrelation time {steps:.0f} steps), short of "
+            f"{ess:g}; {(table['ess'] < ess).sum()} of {len(table)} intervals are rough and may be "
+            f"too narrow. Pass {option('max_steps', needed)}, or fit fewer components with "
+            f"{option('n_components')}."
         )
 
 # %% ../../nbs/durations/posterior.ipynb #3874242f
 def sample_posterior(
     mixture: SDPHMM,  # The result of `fit_sdphmm`
-    method: Literal[
-        "joint", "componentwise"
-    ] = "joint",  # All parameters at once, or the paper's Algorithm 1
+    method: Literal["joint", "componentwise"] = "joint",  # All at once, or the paper's Algorithm 1
     seed: int = 0,  # The same seed gives the same draws
-    moves: Literal[
-        "ensemble", "metropolis"
-    ] = "ensemble",  # Differential evolution, or the paper's Metropolis-Hastings
+    moves: Any = "ensemble",  # Or the paper's "metropolis", or an emcee move, or a list of them
     ess: float = 400,  # The effective sample size that every weight, delay and mean should reach
     max_steps: int | None = None,  # The budget; by default a fixed amount of work
+    iterations: int | None = None,  # Algorithm 1's Bayesian iterations; 3 by default
 ) -> Posterior:
     """Sample the posterior of a fitted mixture with emcee."""
-    _check(method, moves, ess, max_steps)
-    target, generator, metropolis = (
-        _target(mixture),
-        np.random.default_rng(seed),
-        moves == "metropolis",
-    )
+    _check(method, moves, ess, max_steps, iterations)
+    target, generator = _target(mixture), np.random.default_rng(seed)
     if method == "joint":
-        max_steps = max_steps or affordable_steps([target], metropolis)
-        chain, stride = thinned(run_chain(target, ess, max_steps, metropolis, generator), ess)
+        sampling = _sampling([target], moves, ess, max_steps)
+        chain, stride = thinned(run_chain(target, sampling, generator), ess)
         chain = relabel(target, chain)
     else:
-        max_steps = max_steps or affordable_steps(separate(target, target.draft), metropolis)
-        chain, stride = thinned(
-            run_componentwise(target, ess, max_steps, metropolis, generator), ess
-        )
+        sampling = _sampling(separate(target, target.estimate), moves, ess, max_steps)
+        chain = run_componentwise(target, sampling, iterations or _ITERATIONS, generator)
+        chain, stride = thinned(chain, ess)
     atom = np.full(chain[..., 0].size, mixture.zero_weight)
     if method == "joint" and mixture.sample and mixture.zero_weight:
         atom = generator.beta(mixture.sample.zeros + 1, mixture.sample.positive + 1, len(atom))
     posterior = Posterior(mixture, method, _draws(target, chain, stride, atom))
-    _warn_if_short(posterior, ess, max_steps)
+    _warn_if_short(posterior, ess, sampling.max_steps)
     return posterior

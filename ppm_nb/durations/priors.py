@@ -28,12 +28,8 @@ class Prior:
 
     delay: float | Sequence[float] = ()  # A wait that you expect, or several: one component each
     delay_sd: float | None = None  # How far off a stated wait may be; a tenth of it by default
-    work: float | None = (
-        None  # The mean time after a stated wait, or after every delay if none is stated
-    )
-    work_strength: float = (
-        4.0  # The gamma shape that goes with `work`: about the number of cases that it is worth
-    )
+    work: float | None = None  # The mean time after a stated wait, or else after every delay
+    work_strength: float = 4.0  # The gamma shape for `work`: about the cases that it is worth
     concentration: float = 1.0  # The Dirichlet parameter; above 1 it evens out the weights
 
     def __post_init__(self) -> None:
@@ -56,6 +52,9 @@ class Prior:
             )
 
 # %% ../../nbs/durations/priors.ipynb #3aff5b2c
+_VAGUE_SHAPE = 0.01  # A gamma this shape is nearly flat in the logarithm of the rate.
+
+
 def hyperparameters(
     prior: Prior,
     delays: Sequence[float],
@@ -65,7 +64,7 @@ def hyperparameters(
     finest: Sequence[float],
 ) -> Floats:
     """A row for each component. All times are in `unit`s, except those of the prior itself."""
-    rows = np.array([[0.0, 2 * longest, 0.01, detail] for detail in finest])
+    rows = np.array([[0.0, 2 * longest, _VAGUE_SHAPE, detail] for detail in finest])
     stated, chosen = np.atleast_1d(prior.delay) / unit, np.arange(len(delays))
     if len(stated):
         spread = np.where(stated > 0, stated, 1.0) / 10

@@ -10,71 +10,69 @@ from numbers import Real
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from ..core.errors import PPMError
+from ..core.errors import PPMError, option
 from ..core.storage import storable
 from .kernel import Floats
+from ..logs.survival import kaplan_meier
 
 # %% auto #0
-__all__ = ['as_numbers', 'find_resolution', 'Sample', 'make_sample']
+__all__ = ['as_numbers', 'find_resolution', 'Sample', 'make_sample', 'empirical_cdf']
 
 # %% ../../nbs/durations/sample.ipynb #7df5c8c9
 def as_numbers(values: ArrayLike, name: str) -> Floats:
-    """A flat array of finite numbers, none negative, or an error that names the first that is not."""
+    """A flat array of finite numbers, none negative, or an error that names the first fault."""
     try:
         column = values if isinstance(values, pd.Series) else pd.Series(np.asarray(values))
         column = column.infer_objects()
         if column.dtype.kind == "M":
             raise TypeError("these are dates")
-        spans = column.dtype.kind == "m"
-        numbers: Floats = (
-            column.to_numpy() / np.timedelta64(1, "D")
-            if spans
-            else column.to_numpy(float, na_value=np.nan)
-        )
+        if column.dtype.kind == "m":
+            column = column / pd.Timedelta(days=1)
+        numbers: Floats = column.to_numpy(float, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise PPMError(f"The {name} must be one flat list of numbers ({error}).") from error
     wrong = np.flatnonzero(~((numbers >= 0) & (numbers < np.inf)))
     if len(wrong):
         value = numbers[wrong[0]]
-        fault = (
-            "missing"
-            if np.isnan(value)
-            else "infinite"
-            if np.isinf(value)
-            else f"negative ({value:g})"
-        )
+        fault = {"nan": "missing", "inf": "infinite"}.get(str(abs(value)), f"negative ({value:g})")
         raise PPMError(
-            f"The value at position {wrong[0]} of the {name} is {fault}; {len(wrong):,} of {len(numbers):,} are "
-            "negative, missing or infinite. Correct or remove them."
+            f"The value at position {wrong[0]} of the {name} is {fault}; {len(wrong):,} of "
+            f"{len(numbers):,} are negative, missing or infinite. Correct or remove them."
         )
     return numbers
 
 # %% ../../nbs/durations/sample.ipynb #5d5f68a2
+_ENOUGH_VALUES = 2000  # To show a grid
+_NOISE = 1e-13  # The rounding error of a difference, as a share of the largest value
+_ON_GRID = 1e-3  # A value may miss the grid by this share of a step.
+
+
 def find_resolution(distinct: Floats) -> float:
     """The step on which ascending, distinct, positive values lie, or zero if there is none."""
     if len(distinct) < 3:
         return 0.0
-    values = distinct[:: len(distinct) // 2000 + 1]
-    noise = 1e-13 * values[-1]
+    values = distinct[:: len(distinct) // _ENOUGH_VALUES + 1]
+    noise = _NOISE * values[-1]
     gaps = np.sort(np.concatenate([np.diff(values), values]))
     gaps = gaps[gaps > 100 * noise]
     step = float(gaps[0])
-    while step > 1e3 * noise:
+    while step * _ON_GRID > noise:
         counts = np.rint(gaps / step)
-        misses = np.abs(gaps - counts * step)
-        off = np.flatnonzero(misses > 1e-3 * step)
-        if not len(off):
+        off_grid = np.flatnonzero(np.abs(gaps - counts * step) > _ON_GRID * step)
+        if not len(off_grid):
             return float(gaps[-1] / counts[-1])
-        first = off[0]
-        sharper = (
-            gaps[first - 1] / counts[first - 1] if first else step
-        )  # A long gap gives the step more digits.
-        miss = abs(gaps[first] - np.rint(gaps[first] / sharper) * sharper)
-        if miss <= 1e-3 * step and sharper == step:
+        first = off_grid[0]
+        # The longest gap on the grid gives the step more digits.
+        sharper = gaps[first - 1] / counts[first - 1] if first else step
+        remainder = abs(gaps[first] - np.rint(gaps[first] / sharper) * sharper)
+        if remainder > _ON_GRID * step:
+            step = float(remainder)
+        elif sharper != step:
+            step = float(sharper)
+        else:
             break
-        step = float(sharper if miss <= 1e-3 * step else miss)
     return 0.0
 
 # %% ../../nbs/durations/sample.ipynb #824c30b6
@@ -109,9 +107,8 @@ def _tally(values: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
     else:
         distinct, which = np.unique(values[weights > 0], return_inverse=True)
         totals = np.bincount(which, weights[weights > 0]).astype(float)
-    twins = (
-        np.flatnonzero(np.diff(distinct) <= 1e-12 * distinct[1:]) + 1
-    )  # Such as 0.1 + 0.2 and 0.3
+    # Such as 0.1 + 0.2 and 0.3
+    twins = np.flatnonzero(np.diff(distinct) <= 1e-12 * distinct[1:]) + 1
     if len(twins):
         firsts = np.delete(np.arange(len(distinct)), twins)
         distinct, totals = distinct[firsts], np.add.reduceat(totals, firsts)
@@ -123,7 +120,8 @@ def _beside(values: Floats, column: ArrayLike, name: str) -> Floats:
     numbers = as_numbers(column, name)
     if len(numbers) != len(values):
         raise PPMError(
-            f"There are {len(values):,} durations but {len(numbers):,} {name}. Give one for each duration."
+            f"There are {len(values):,} durations but {len(numbers):,} {name}. "
+            "Give one for each duration."
         )
     return numbers
 
@@ -132,8 +130,7 @@ def make_sample(
     x: ArrayLike,  # Durations
     censored: ArrayLike | None = None,  # True where the wait had not ended yet
     weights: ArrayLike | None = None,  # How many times each value counts
-    resolution: float
-    | None = None,  # The step to which values are rounded; found from them by default
+    resolution: float | None = None,  # The step to which values are rounded; found by default
 ) -> Sample:
     """Check durations and tally them."""
     values = as_numbers(x, "durations")
@@ -143,33 +140,36 @@ def make_sample(
     )
     if len(odd := np.flatnonzero((flags != 0) & (flags != 1))):
         raise PPMError(
-            f"censored= takes True or False for each duration, but position {odd[0]} is {flags[odd[0]]:g}."
+            f"{option('censored')} takes True or False for each duration, "
+            f"but position {odd[0]} is {flags[odd[0]]:g}."
         )
     if resolution is not None and not (isinstance(resolution, Real) and 0 <= resolution < np.inf):
         raise PPMError(
-            f"resolution= is a step in the unit of the durations, or 0 for no rounding, not {resolution!r}."
+            f"{option('resolution')} is a step in the unit of the durations, "
+            f"or 0 for no rounding, not {resolution!r}."
         )
-    ended, going, zero = (
-        (flags == 0) & (values > 0),
-        (flags == 1) & (values > 0),
-        (flags == 0) & (values == 0),
-    )
-    seen, waiting = (
-        _tally(values[rows], None if counts is None else counts[rows]) for rows in (ended, going)
-    )
-    zeros = float(zero.sum() if counts is None else counts[zero].sum())
-    if not len(seen[0]) and (len(waiting[0]) or not zeros):
-        found = (
-            "Every positive duration is censored"
-            if len(waiting[0])
-            else "There are no durations to fit"
-        )
+
+    def tally(rows: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+        return _tally(values[rows], None if counts is None else counts[rows])
+
+    ended, ended_weights = tally((flags == 0) & (values > 0))
+    waiting, waiting_weights = tally((flags == 1) & (values > 0))
+    zeros = float(tally((flags == 0) & (values == 0))[1].sum())
+    if not len(ended) and (len(waiting) or not zeros):
+        found = "There are no durations to fit"
+        if len(waiting):
+            found = "Every positive duration is censored"
         raise PPMError(
             f"{found}. A fit needs at least one wait that has ended, with a weight above zero."
         )
-    return Sample(
-        *seen,
-        *waiting,
-        zeros,
-        find_resolution(seen[0]) if resolution is None else float(resolution),
-    )
+    step = find_resolution(ended) if resolution is None else float(resolution)
+    return Sample(ended, ended_weights, waiting, waiting_weights, zeros, step)
+
+# %% ../../nbs/durations/sample.ipynb #5172a7b4
+def empirical_cdf(sample: Sample) -> tuple[Floats, Floats]:
+    """Zero and each distinct value, and the share of cases that have ended by then."""
+    times = np.append(0.0, sample.values)
+    ages = np.append(times, sample.censored_values)
+    weights = np.r_[sample.zeros, sample.weights, sample.censored_weights]
+    curve = kaplan_meier(ages, np.arange(len(ages)) < len(times), weights)
+    return times, 1 - curve.at(times)

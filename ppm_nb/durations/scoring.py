@@ -5,104 +5,141 @@
 # %% ../../nbs/durations/scoring.ipynb #e3e5c2ba
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from .kernel import Floats
-from .likelihood import Draft, Objective, slopes
+from .kernel import Floats, Integers
+from .likelihood import Estimate, Objective, nudge, slopes
+from .moments import MomentRange
 
 # %% auto #0
-__all__ = ['linearise', 'improve']
+__all__ = ['Linearised', 'linearise', 'improve']
 
 # %% ../../nbs/durations/scoring.ipynb #b5dc5de6
-def linearise(
-    objective: Objective, draft: Draft, free: Sequence[int], hyper: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Gradient, curvature and scale of each parameter: the free components', then the log-weights."""
-    mixed, counts, extra = (
-        draft.chances(),
-        objective.cells.counts,
-        objective.prior.concentration - 1,
-    )
-    rows, pulls, scales, stiffness = [], [], [], []
+_STEEPEST = 1e4  # A steeper score is rounding error in a cell with no probability.
+_LEAST_CURVATURE = 0.3  # Per squared scale, so that a parameter the data ignore takes short steps
+
+
+class Linearised(NamedTuple):
+    """The objective near an estimate, by the free components' parameters, then the log-weights."""
+
+    gradient: Floats
+    curvature: Floats
+    scale: Floats  # What counts as a large change in each
+
+
+def _penalty_slopes(
+    allowed: MomentRange, estimate: Estimate, free: Sequence[int], sharpness: float
+) -> tuple[Floats, Floats]:
+    """The residuals of the moments' penalty, and their derivatives by each parameter."""
+    own = np.array([one.raw_moments(sharpness) for one in estimate.components])
+    mixed = estimate.weights @ own
+    residuals, rows = allowed.residuals(*mixed), []
     for k in free:
-        part = draft.parts[k]
-        by_cell, of_prior = slopes(
-            part.theta, part.n, objective.sharpness, 0.0, *objective.grid, part.chances, hyper[k]
+        one = estimate.components[k]
+        for i in range(len(one.theta)):
+            moved = one._replace(theta=nudge(one.theta, one.n, i))
+            change = moved.raw_moments(sharpness) - own[k] if residuals.any() else 0 * own[k]
+            rows.append(estimate.weights[k] * change / (moved.theta[i] - one.theta[i]))
+    by_parameter = np.array([*rows, *(estimate.weights[:, None] * (own - mixed))])
+    steps = 1e-9 * mixed
+    nearby = np.array([allowed.residuals(*moved) for moved in mixed + np.diag(steps)])
+    return residuals, by_parameter @ ((nearby - residuals) / steps[:, None])
+
+
+def linearise(
+    objective: Objective, estimate: Estimate, free: Sequence[int], hyper: Floats
+) -> Linearised:
+    """The gradient and curvature of the log posterior."""
+    mixed, weights = estimate.chances(), estimate.weights
+    extra_counts = objective.prior.concentration - 1
+    by_cell, prior_slopes, prior_curvatures, scales = [], [], [], []
+    for k in free:
+        theta, n, chances = estimate.components[k]
+        of_cells, of_prior = slopes(
+            theta, n, objective.sharpness, 0.0, *objective.grid, chances, hyper[k]
         )
-        rows.append(draft.weights[k] * by_cell)
-        pulls.append(of_prior)
-        scales.append(part.scales())
-        stiffness += (
-            [hyper[k, 1] ** -2]
-            + [hyper[k, 2] * part.n] * part.n
-            + [0.0] * (len(part.theta) - part.n - 1)
-        )
-    rows.append(draft.weights[:, None] * (np.array([part.chances for part in draft.parts]) - mixed))
-    size = len(draft.parts)
-    scale, root = np.concatenate([*scales, np.ones(size)]), np.sqrt(counts)
-    steepest = (
-        1e4 / scale[:, None]
-    )  # Anything steeper is rounding error in a cell with no probability.
-    scores = np.minimum(np.maximum(np.concatenate(rows) / mixed, -steepest), steepest) * root
-    gradient = scores @ root + np.concatenate([*pulls, extra * (1 - size * draft.weights)])
+        by_cell.append(weights[k] * of_cells)
+        prior_slopes.append(of_prior)
+        prior_curvatures += [hyper[k, 1] ** -2] + [hyper[k, 2] * n] * n
+        prior_curvatures += [0.0] * (len(theta) - n - 1)
+        scales.append(estimate.components[k].scales())
+    by_cell.append(weights[:, None] * (estimate.component_chances() - mixed))
+    prior_slopes.append(extra_counts * (1 - len(weights) * weights))
+    prior_curvatures += [extra_counts] * len(weights)
+    scale = np.concatenate([*scales, np.ones(len(weights))])
+    steepest, root = _STEEPEST / scale[:, None], np.sqrt(objective.cells.counts)
+    scores = np.minimum(np.maximum(np.concatenate(by_cell) / mixed, -steepest), steepest) * root
+    gradient = scores @ root + np.concatenate(prior_slopes)
     curvature = scores @ scores.T
-    curvature.flat[:: len(scale) + 1] += np.array(stiffness + [extra] * size) + 0.3 / scale**2
-    return gradient, curvature, scale
+    curvature.flat[:: len(scale) + 1] += np.array(prior_curvatures) + _LEAST_CURVATURE / scale**2
+    if objective.moments:
+        residuals, jacobian = _penalty_slopes(
+            objective.moments, estimate, free, objective.sharpness
+        )
+        gradient -= jacobian @ residuals
+        curvature += jacobian @ jacobian.T
+    return Linearised(gradient, curvature, scale)
 
 # %% ../../nbs/durations/scoring.ipynb #3b02bc0e
-def _moved(objective: Objective, draft: Draft, free: Sequence[int], step: Floats) -> Draft:
-    parts, start = list(draft.parts), 0
+_FIRST_DAMPING = 0.01
+_TRIES = 7  # Each with six times the damping; the last is a short step along the gradient.
+
+
+def _moved(objective: Objective, estimate: Estimate, free: Sequence[int], step: Floats) -> Estimate:
+    components, start = list(estimate.components), 0
     for k in free:
-        theta, n, _ = parts[k]
-        parts[k], start = (
-            objective.part(theta + step[start : start + len(theta)], n),
-            start + len(theta),
-        )
-    weights = np.maximum(draft.weights * np.exp(step[start:]), 1e-12)
-    return Draft(weights / weights.sum(), parts)
+        theta, n, _ = components[k]
+        components[k] = objective.component(theta + step[start : start + len(theta)], n)
+        start += len(theta)
+    weights = np.maximum(estimate.weights * np.exp(step[start:]), 1e-12)
+    return Estimate(weights / weights.sum(), components)
+
+
+def _damped_steps(
+    local: Linearised, moving: Integers, damping: float
+) -> Iterator[tuple[float, Floats]]:
+    """Ever more cautious steps in the moving parameters, each with its damping."""
+    norms = np.sqrt(local.curvature.diagonal()[moving])
+    system = local.curvature[moving][:, moving] / norms / norms[:, None]
+    step = np.zeros(len(local.scale))
+    for _ in range(_TRIES):
+        system.flat[:: len(moving) + 1] = 1 + damping
+        step[moving] = dposv(system, local.gradient[moving] / norms)[1] / norms
+        yield damping, np.minimum(np.maximum(step, -2 * local.scale), 2 * local.scale)
+        damping = max(damping * 6, 1e-3)
 
 
 def improve(
     objective: Objective,
-    draft: Draft,
-    free: Sequence[int]
-    | None = None,  # The components that may change, by default all; every weight may
+    estimate: Estimate,
+    free: Sequence[int] | None = None,  # The components that may change; every weight may
     steps: int = 30,  # The most to take
     tolerance: float = 0.02,  # Stop when two steps in a row gain less than this
-) -> Draft:
+) -> Estimate:
     """Climb the log posterior."""
-    free = range(len(draft.parts)) if free is None else free
-    hyper, unbounded = objective.hyper(draft), np.full(len(draft.parts), np.inf)
-    limits = [objective.bounds(draft.parts[k].n, len(draft.parts[k].theta)) for k in free]
-    low, high = np.concatenate([*limits, np.array([-unbounded, unbounded])], axis=1)
-    value, damping, small = objective.log_posterior(draft, hyper), 0.01, 0
+    free = range(len(estimate.components)) if free is None else free
+    hyper, unbounded = objective.hyper(estimate), np.full(len(estimate.components), np.inf)
+    shapes = [(estimate.components[k].n, len(estimate.components[k].theta)) for k in free]
+    bounds = [objective.bounds(*shape) for shape in shapes]
+    low, high = np.concatenate([*bounds, np.array([-unbounded, unbounded])], axis=1)
+    value = objective.log_posterior(estimate, hyper)
+    damping, small_gains = _FIRST_DAMPING, 0
     for _ in range(steps):
-        gradient, curvature, scale = linearise(objective, draft, free, hyper)
-        here = np.concatenate([*(draft.parts[k].theta for k in free), draft.weights])
-        moving = np.flatnonzero(np.where(gradient < 0, here > low, here < high))
-        norms = np.sqrt(curvature.diagonal()[moving])
-        system, step = curvature[moving][:, moving] / norms / norms[:, None], np.zeros(len(here))
-        for _ in range(7):
-            system.flat[:: len(moving) + 1] = 1 + damping
-            step[moving] = dposv(system, gradient[moving] / norms)[1] / norms
-            trial = _moved(
-                objective, draft, free, np.minimum(np.maximum(step, -2 * scale), 2 * scale)
-            )
-            gain = objective.log_posterior(trial, hyper) - value
-            if gain > 0:
+        local = linearise(objective, estimate, free, hyper)
+        here = np.concatenate([*(estimate.components[k].theta for k in free), estimate.weights])
+        moving = np.flatnonzero(np.where(local.gradient < 0, here > low, here < high))
+        for tried, step in _damped_steps(local, moving, damping):
+            trial = _moved(objective, estimate, free, step)
+            if (gain := objective.log_posterior(trial, hyper) - value) > 0:
+                estimate, value, damping = trial, value + gain, tried / 5
                 break
-            damping = max(damping * 6, 1e-3)
         else:
             break
-        draft, value, damping, small = (
-            trial,
-            value + gain,
-            damping / 5,
-            small + 1 if gain < tolerance else 0,
-        )
-        if small == 2:
+        small_gains = small_gains + 1 if gain < tolerance else 0
+        if small_gains == 2:
             break
-    return draft
+    return estimate

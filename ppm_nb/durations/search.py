@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from .em import Step
-from .likelihood import Draft, Objective
+from .likelihood import Estimate, Objective
 from .moves import Limits, Proposal, insertions, removals, reshapings, splits
 from .scoring import improve
 
@@ -19,61 +20,95 @@ from .scoring import improve
 __all__ = ['race', 'search']
 
 # %% ../../nbs/durations/search.ipynb #54116718
-def race(objective: Objective, proposals: Iterable[Proposal], finalists: int) -> Draft | None:
+class _Effort(NamedTuple):
+    steps: int  # The most scoring steps
+    tolerance: float  # A gain in log posterior that is not worth more of them
+
+
+_HEAT = _Effort(5, 0.3)  # Enough to show a plainly bad move
+_FINAL = _Effort(20, 0.1)
+_SETTLE = _Effort(10, 0.1)  # For all components together, after a move
+_BETTER_CHAIN = 0.1  # A smaller gain may be the refit's, and not the new chain's.
+
+
+def race(objective: Objective, proposals: Iterable[Proposal], finalists: int) -> Estimate | None:
     """The best of the proposals after refitting, if there are any."""
-    heats = [(improve(objective, draft, free, 5, 0.3), free) for draft, free in proposals]
+    heats = [(improve(objective, start, free, *_HEAT), free) for start, free in proposals]
     heats.sort(key=lambda entry: -objective.score(entry[0]))
-    finals = [improve(objective, draft, free, 20, 0.1) for draft, free in heats[:finalists]]
+    finals = [improve(objective, leader, free, *_FINAL) for leader, free in heats[:finalists]]
     return max(finals, key=objective.score, default=None)
 
 
-def _reshape(objective: Objective, draft: Draft, limits: Limits, count: int) -> Draft:
+def _moved_to_end(estimate: Estimate, k: int) -> Estimate:
+    order = [*range(k), *range(k + 1, len(estimate.components)), k]
+    return Estimate(estimate.weights[order], [estimate.components[j] for j in order])
+
+
+def _reshape(objective: Objective, estimate: Estimate, limits: Limits, count: int) -> Estimate:
     """Find the best chain for each of the last `count` components."""
-    first = max(len(draft.parts) - count, 0)
-    for _ in range(first, len(draft.parts)):
-        order = [*range(first), *range(first + 1, len(draft.parts)), first]
-        draft = Draft(draft.weights[order], [draft.parts[k] for k in order])
-        while rival := race(objective, reshapings(objective, draft, len(order) - 1, limits), 1):
-            if not objective.score(rival) > objective.score(draft) + 0.1:
+    size = len(estimate.components)
+    first = max(size - count, 0)
+    for _ in range(first, size):
+        estimate = _moved_to_end(estimate, first)
+        while rival := race(objective, reshapings(objective, estimate, size - 1, limits), 1):
+            if not objective.score(rival) > objective.score(estimate) + _BETTER_CHAIN:
                 break
-            draft = rival
-    return draft
+            estimate = rival
+    return estimate
 
 
-def _prune(objective: Objective, draft: Draft, limits: Limits) -> Draft:
+def _reshape_all(objective: Objective, estimate: Estimate, limits: Limits) -> Estimate:
+    return improve(objective, _reshape(objective, estimate, limits, len(estimate.components)))
+
+
+def _prune(objective: Objective, estimate: Estimate, limits: Limits) -> Estimate:
     """Remove components while there are too many, or while that pays."""
-    while len(draft.parts) > limits.components[0]:
-        rival = race(objective, removals(objective, draft, limits), 2)
-        if not rival or (
-            len(draft.parts) in limits.components
-            and objective.score(rival) < objective.score(draft)
-        ):
+    while len(estimate.components) > limits.components[0]:
+        rival = race(objective, removals(objective, estimate, limits), 2)
+        is_allowed = len(estimate.components) in limits.components
+        if not rival or (is_allowed and objective.score(rival) < objective.score(estimate)):
             break
-        draft = improve(objective, _reshape(objective, rival, limits, 1), None, 10, 0.1)
-    return draft
+        estimate = improve(objective, _reshape(objective, rival, limits, 1), None, *_SETTLE)
+    return estimate
 
 # %% ../../nbs/durations/search.ipynb #3bf1411b
+_PATIENCE = 3  # Rounds without a real gain
+_BUDGET = 170  # In components tried: about what it takes to grow to 16 of them
+_LEAST_ROUND = 4  # A round costs at least as much as one with this many components.
+
+
+def _real_gain(objective: Objective, best: Estimate) -> float:
+    """The least gain that is worth more rounds. Large mixtures are slow to try, and need more."""
+    return max(0.5, 1e-5 * len(best.components) ** 2 * float(objective.cells.counts.sum()))
+
+
+def _grow_and_prune(
+    objective: Objective, estimate: Estimate, limits: Limits, generator: np.random.Generator
+) -> Estimate:
+    """One round of the search."""
+    proposals = chain(
+        insertions(objective, estimate, limits), splits(objective, estimate, limits, generator)
+    )
+    grown = improve(objective, race(objective, proposals, 3) or estimate, None, *_SETTLE)
+    return _prune(objective, _reshape(objective, grown, limits, 2), limits)
+
+
 def search(
-    objective: Objective, draft: Draft, limits: Limits, generator: np.random.Generator
+    objective: Objective, start: Estimate, limits: Limits, generator: np.random.Generator
 ) -> Iterator[Step]:
-    """Each new best mixture, starting from `draft`."""
-    draft = _prune(objective, improve(objective, draft), limits)
-    best = draft = improve(objective, _reshape(objective, draft, limits, len(draft.parts)))
-    yield "search", objective, best
-    patience, effort = 3, 0
-    while patience and effort < 170:  # About what it takes to grow to 16 components.
-        enough = max(
-            0.5, 1e-5 * len(best.parts) ** 2 * objective.cells.counts.sum()
-        )  # Large mixtures are slow to try.
-        proposals = chain(
-            insertions(objective, draft, limits), splits(objective, draft, limits, generator)
-        )
-        grown = improve(objective, race(objective, proposals, 3) or draft, None, 10, 0.1)
-        draft = _prune(objective, _reshape(objective, grown, limits, 2), limits)
-        if objective.score(draft) < objective.score(best) + enough and patience == 3:
-            draft = improve(objective, _reshape(objective, draft, limits, len(draft.parts)))
-        gain = objective.score(draft) - objective.score(best)
-        if gain > 0:
-            best = draft
-            yield "search", objective, best
-        patience, effort = 3 if gain > enough else patience - 1, effort + max(len(draft.parts), 4)
+    """Each new best mixture."""
+    pruned = _prune(objective, improve(objective, start), limits)
+    best = current = _reshape_all(objective, pruned, limits)
+    yield Step("search", objective, best)
+    idle_rounds = spent = 0
+    while idle_rounds < _PATIENCE and spent < _BUDGET:
+        to_beat = objective.score(best) + _real_gain(objective, best)
+        current = _grow_and_prune(objective, current, limits, generator)
+        if not idle_rounds and objective.score(current) < to_beat:
+            current = _reshape_all(objective, current, limits)
+        score = objective.score(current)
+        if score > objective.score(best):
+            best = current
+            yield Step("search", objective, best)
+        idle_rounds = 0 if score > to_beat else idle_rounds + 1
+        spent += max(len(current.components), _LEAST_ROUND)

@@ -8,23 +8,57 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cache
+from numbers import Integral, Real
 
 import numpy as np
 
 from ..core.compiled import compiled
+from ..core.errors import PPMError
 from .distribution import Distribution
 from .kernel import LOG_SCALE, SCALED_DENSITY, Floats, mean_and_std, sweep
 from .phase_type import PhaseType
 
 # %% auto #0
-__all__ = ['SCHEDULE', 'SHARPNESS', 'quadrature', 'smooth_moments', 'SmoothDelayed']
+__all__ = ['SHARP_ENOUGH', 'SHARPNESS', 'Schedule', 'quadrature', 'smooth_moments', 'SmoothDelayed']
 
 # %% ../../nbs/durations/smooth.ipynb #10858606
-SCHEDULE = tuple(1.2**iteration for iteration in range(1, 31))
-SHARPNESS = SCHEDULE[-1]
-_FAR_BELOW = (
-    -40.0
-)  # Below this value of beta (x - d), softplus and logistic both equal exp to the last digit.
+SHARP_ENOUGH = 200  # The paper's least final c, for delays that mean what they say
+_MOST_ITERATIONS = 10_000
+_SHARPEST = 1e6  # Beyond this the delay is hard to the digits that the optimisers see.
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How the sharpness c grows during EM, and when EM stops."""
+
+    start: float = 1.0  # The paper's c before the first iteration
+    growth: float = 1.2  # Its factor for each iteration
+    iterations: int = 30  # The most to run
+    tolerance: float = 0.0  # Stop once the log posterior changes by less than this for each case
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.iterations, Integral) and 1 <= self.iterations <= _MOST_ITERATIONS):
+            raise PPMError(
+                f"A schedule has 1 to {_MOST_ITERATIONS:,} iterations, not {self.iterations!r}."
+            )
+        for name, least in {"start": 1e-3, "growth": 1, "tolerance": 0}.items():
+            if not (isinstance(value := getattr(self, name), Real) and least <= value < np.inf):
+                raise PPMError(f"A schedule's {name}= must be at least {least}, not {value!r}.")
+        if math.log(self.start) + self.iterations * math.log(self.growth) > math.log(_SHARPEST):
+            raise PPMError(
+                f"This schedule ends above c = {_SHARPEST:,.0f}. Lower its growth= or iterations=."
+            )
+
+    @property
+    def sharpnesses(self) -> list[float]:
+        """The value of c in each iteration."""
+        return [float(self.start * self.growth**t) for t in range(1, self.iterations + 1)]
+
+
+SHARPNESS = Schedule().sharpnesses[-1]
+
+# %% ../../nbs/durations/smooth.ipynb #999dfb03
+_FAR_BELOW = -40.0  # Below this beta (x - d), softplus and logistic both equal exp to the digit.
 
 
 @cache
@@ -38,32 +72,31 @@ def quadrature(n_phases: int) -> Floats:
 def smooth_moments(
     delay: float, onward: Floats, exits: Floats, sharpness: float, rule: Floats
 ) -> tuple[float, float]:
-    """The mean and standard deviation of a smoothed component, by quadrature on panels that double in width."""
-    std, slowest, fastest = mean_and_std(onward, exits)[1], np.inf, 0.0
-    for j in range(len(exits)):
-        slowest, fastest = min(slowest, onward[j] + exits[j]), max(fastest, onward[j] + exits[j])
-    beta, size = sharpness / std, rule.shape[1]
-    first = max(math.log1p(math.exp(-beta * delay)) / beta, 1e-9 / fastest)
-    panels = max(1, math.frexp((first + (40 + 3 * len(exits)) / slowest) / first)[1])
-    points = np.empty(panels * size)
+    """A smoothed component's mean and deviation, by quadrature on panels that double in width."""
+    totals = onward + exits
+    beta = sharpness / mean_and_std(onward, exits)[1]
+    shortest = max(math.log1p(math.exp(-beta * delay)) / beta, 1e-9 / totals.max())
+    longest = shortest + (3 * len(exits) - _FAR_BELOW) / totals.min()
+    panels, nodes = max(1, math.frexp(longest / shortest)[1]), rule.shape[1]
+    points, widths = np.empty(panels * nodes), np.empty(panels * nodes)
     for p in range(len(points)):
-        points[p] = math.ldexp(first, p // size) * rule[0, p % size]
-    rows, mass, total, squares = sweep(points, onward, exits), 0.0, 0.0, 0.0
+        panel_start = math.ldexp(shortest, p // nodes)
+        points[p] = panel_start * rule[0, p % nodes]
+        widths[p] = panel_start * rule[1, p % nodes]
+    rows = sweep(points, onward, exits)
+    mass = total = squares = 0.0
     for p in range(len(points)):
-        share = (
-            math.ldexp(first, p // size)
-            * rule[1, p % size]
-            * rows[p, SCALED_DENSITY]
-            * math.exp(rows[p, LOG_SCALE])
-        )
+        share = widths[p] * rows[p, SCALED_DENSITY] * math.exp(rows[p, LOG_SCALE])
         after = points[p] + math.log(-math.expm1(-beta * points[p])) / beta
-        mass, total, squares = mass + share, total + share * after, squares + share * after**2
+        mass += share
+        total += share * after
+        squares += share * after**2
     return delay + total / mass, math.sqrt(max(squares / mass - (total / mass) ** 2, 0.0))
 
 # %% ../../nbs/durations/smooth.ipynb #d786f0c9
 @dataclass(frozen=True)
 class SmoothDelayed(Distribution):
-    """One component: a smoothed delay, then phases. An infinite sharpness gives the hard delay."""
+    """One component: a smoothed delay, then phases. Infinite sharpness gives the hard delay."""
 
     delay: float
     phases: PhaseType
@@ -84,15 +117,13 @@ class SmoothDelayed(Distribution):
         near = np.clip(beta * after, _FAR_BELOW, -_FAR_BELOW)
         soft = np.log1p(np.exp(near))
         log_density, log_survival, cdf = self.phases.curves(np.maximum(soft / beta, after))
-        power = (
-            np.flatnonzero(self.phases.exit_rates)[0] + 1
-        )  # The cdf starts as this power of the time.
+        # The cdf starts as this power of the time.
+        power = np.flatnonzero(self.phases.exit_rates)[0] + 1
         below = power * np.minimum(beta * after - _FAR_BELOW, 0.0)
         log_density, cdf = log_density + near - soft + below, cdf * np.exp(below)
         kept = log_survival[0]
-        return np.array([log_density - kept, log_survival - kept, (cdf - cdf[0]) / np.exp(kept)])[
-            :, 1:
-        ]
+        rows = [log_density - kept, log_survival - kept, (cdf - cdf[0]) / np.exp(kept)]
+        return np.array(rows)[:, 1:]
 
     def moments(self) -> tuple[float, float]:
         if self.sharpness == np.inf:

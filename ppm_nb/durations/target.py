@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.compiled import compiled
 from .kernel import Floats, Integers
-from .likelihood import FLOOR, Draft, Objective, cell_chances, log_prior
+from .likelihood import FLOOR, Estimate, Objective, cell_chances, log_prior
 from .scoring import linearise
 
 # %% auto #0
@@ -19,7 +19,7 @@ __all__ = ['phase_times', 'Target', 'start_walkers']
 
 # %% ../../nbs/durations/target.ipynb #00eadc87
 def phase_times(thetas: Floats, n: int) -> tuple[Floats, Floats]:
-    """For vectors along the last axis: each phase's mean time, and the chance of going on from it."""
+    """For vectors along the last axis: each phase's mean time, and the chance of going on."""
     logs = np.cumsum(thetas[..., [1, *range(n, 1, -1)]], axis=-1)[..., ::-1]
     onward = np.zeros_like(logs)
     onward[..., :-1] = 1 - thetas[..., n + 1 :] if thetas.shape[-1] > n + 1 else 1.0
@@ -33,9 +33,8 @@ def _shear(thetas: Floats, n: int, sign: float) -> Floats:
         log_rate, lead = theta[1], 0.0
         for j in range(n - 2, -1, -1):
             log_rate += theta[2 + j]
-            lead = math.exp(-log_rate) + lead * (
-                1 - theta[n + 1 + j] if len(theta) > n + 1 else 1.0
-            )
+            going_on = 1 - theta[n + 1 + j] if len(theta) > n + 1 else 1.0
+            lead = math.exp(-log_rate) + lead * going_on
         theta[0] += sign * lead
     return sheared
 
@@ -66,38 +65,34 @@ def _evaluate(
 
 # %% ../../nbs/durations/target.ipynb #fbb93cbe
 class Target:
-    """The log posterior around a draft, for rows of coordinates."""
+    """The log posterior around an estimate, for rows of coordinates."""
 
-    def __init__(self, objective: Objective, draft: Draft, hyper: Floats) -> None:
-        self.objective, self.draft, self.hyper = objective, draft, hyper
-        self.ends = np.cumsum([len(part.theta) + 1 for part in draft.parts])
-        self.blocks = [
-            slice(end - len(part.theta) - 1, end)
-            for end, part in zip(self.ends, draft.parts, strict=True)
-        ]
-        self.bounds = [objective.bounds(part.n, len(part.theta)) for part in draft.parts]
+    def __init__(self, objective: Objective, estimate: Estimate, hyper: Floats) -> None:
+        self.objective = objective
+        self.estimate = estimate
+        self.hyper = hyper
+        sizes = [len(one.theta) + 1 for one in estimate.components]
+        self.ends = np.cumsum(sizes)
+        self.blocks = [slice(end - size, end) for end, size in zip(self.ends, sizes, strict=True)]
+        self.bounds = [objective.bounds(one.n, len(one.theta)) for one in estimate.components]
         self.total = float(objective.cells.counts.sum()) + 1
 
     def thetas(self, coordinates: Floats, k: int) -> Floats:
         """Component `k`'s vectors."""
-        return _shear(
-            np.ascontiguousarray(coordinates[:, self.blocks[k]][:, :-1]),
-            self.draft.parts[k].n,
-            -1.0,
-        )
+        sheared = np.ascontiguousarray(coordinates[:, self.blocks[k]][:, :-1])
+        return _shear(sheared, self.estimate.components[k].n, -1.0)
 
     def weights(self, coordinates: Floats) -> tuple[Floats, Floats]:
         """The weights, and their log prior."""
         logs = coordinates[:, self.ends - 1]
         overall = np.logaddexp.reduce(logs, axis=1)
         logs -= overall[:, None]
-        return np.exp(logs), self.objective.prior.concentration * logs.sum(
-            axis=1
-        ) - self.total * overall**2 / 2
+        dirichlet = self.objective.prior.concentration * logs.sum(axis=1)
+        return np.exp(logs), dirichlet - self.total * overall**2 / 2
 
     def component(self, coordinates: Floats, k: int) -> tuple[Floats, Floats]:
         """Component `k`'s cell probabilities and log prior."""
-        n, objective = self.draft.parts[k].n, self.objective
+        n, objective = self.estimate.components[k].n, self.objective
         return _evaluate(
             self.thetas(coordinates, k),
             n,
@@ -125,36 +120,42 @@ class Target:
         return self.combine(coordinates, *self.components(coordinates))
 
 # %% ../../nbs/durations/target.ipynb #67ebcaea
-def start_walkers(target: Target, count: int, generator: np.random.Generator) -> Floats:
-    """Coordinates scattered around the target's draft."""
-    parts, size = target.draft.parts, target.ends[-1]
-    curvature = linearise(target.objective, target.draft, range(len(parts)), target.hyper)[1]
-    curvature[-len(parts) :, -len(parts) :] += target.total * np.outer(
-        target.draft.weights, target.draft.weights
-    )
+_IMPLAUSIBLE = 3  # A normal draw is half a unit below the peak for each coordinate, and not this.
+_HALVINGS = 30  # Bring any offset down to the fit itself
+
+
+def _normal_offsets(target: Target, count: int, generator: np.random.Generator) -> Floats:
+    """Draws from the normal approximation, less its centre."""
+    weights, size = target.estimate.weights, target.ends[-1]
+    free = range(len(weights))
+    curvature = linearise(target.objective, target.estimate, free, target.hyper).curvature
+    curvature[-len(weights) :, -len(weights) :] += target.total * np.outer(weights, weights)
     norms = np.sqrt(curvature.diagonal())
     root = np.linalg.cholesky(curvature / norms / norms[:, None] + 1e-6 * np.eye(size))
-    offsets = np.empty((count, size))
-    order = np.append(np.delete(np.arange(size), target.ends - 1), target.ends - 1)
-    offsets[:, order] = np.linalg.solve(root.T, generator.normal(size=(size, count))).T / norms
+    weights_last = np.append(np.delete(np.arange(size), target.ends - 1), target.ends - 1)
+    draws = np.linalg.solve(root.T, generator.normal(size=(size, count))).T / norms
+    return np.ascontiguousarray(draws[:, np.argsort(weights_last)])
 
-    def placed(shifts: Floats) -> Floats:
-        rows = shifts.copy()
-        for part, weight, block, (low, high) in zip(
-            parts, target.draft.weights, target.blocks, target.bounds, strict=True
-        ):
-            mirrored = high - np.abs(
-                high - low - np.abs(part.theta + shifts[:, block][:, :-1] - low)
-            )
-            rows[:, block.start : block.stop - 1] = _shear(
-                np.clip(mirrored, low + 1e-12, high - 1e-12), part.n, 1.0
-            )
-            rows[:, block.stop - 1] += np.log(weight)
-        return rows
 
-    plausible = target(placed(offsets * 1e-9)).max() - 3 * size
-    for _ in range(30):
-        if not (poor := ~(target(placed(offsets)) > plausible)).any():
+def _placed(target: Target, offsets: Floats) -> Floats:
+    """The coordinates at these offsets from the estimate, mirrored at the bounds."""
+    rows = offsets.copy()
+    each = zip(*target.estimate, target.blocks, target.bounds, strict=True)
+    for weight, component, block, (low, high) in each:
+        above_low = np.abs(component.theta + offsets[:, block][:, :-1] - low)
+        thetas = np.clip(high - np.abs(high - low - above_low), low + 1e-12, high - 1e-12)
+        rows[:, block.start : block.stop - 1] = _shear(thetas, component.n, 1.0)
+        rows[:, block.stop - 1] += np.log(weight)
+    return rows
+
+
+def start_walkers(target: Target, count: int, generator: np.random.Generator) -> Floats:
+    """Coordinates scattered around the target's estimate."""
+    offsets = _normal_offsets(target, count, generator)
+    peak = target(_placed(target, offsets * 1e-9)).max()
+    for _ in range(_HALVINGS):
+        is_plausible = target(_placed(target, offsets)) > peak - _IMPLAUSIBLE * offsets.shape[1]
+        if is_plausible.all():
             break
-        offsets[poor] /= 2
-    return placed(offsets)
+        offsets[~is_plausible] /= 2
+    return _placed(target, offsets)

@@ -8,14 +8,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ..core.errors import PPMError, option
 from .kernel import Floats
+from .timers import Rule
 
 # %% auto #0
-__all__ = ['MOST_LINES', 'amount', 'percent', 'tails', 'habit', 'merge_alike']
+__all__ = ['MOST_LINES', 'amount', 'percent', 'tails', 'habit', 'merge_alike', 'Group', 'group_components']
 
 # %% ../../nbs/durations/words.ipynb #0d3a976c
 _NO_WORK = 0.002  # Work under this share of the wait goes unmentioned...
@@ -80,3 +83,32 @@ def merge_alike(rows: Sequence[int], weights: Floats, means: Floats, room: int) 
         first = int(np.argmin(gaps if gaps.min() < _ALIKE else costs))
         groups[first : first + 2] = [groups[first] + groups[first + 1]]
     return groups
+
+# %% ../../nbs/durations/words.ipynb #cda9b020
+class Group(NamedTuple):
+    """The components that one line describes."""
+
+    rows: list[int]  # Of the mixture's summary
+    share: float
+    rule: Rule | None = None
+
+
+def group_components(
+    summary: pd.DataFrame,  # A mixture's
+    rules: Sequence[Rule],
+    ruled: Sequence[int],  # Each row's position in `rules`, or -1
+) -> list[Group]:
+    """At most five groups, whose shares add up to one."""
+    weights, means = summary["weight"].to_numpy(), summary["mean"].to_numpy()
+    ranked = sorted(range(len(rules)), key=lambda number: rules[number].rank)
+    shown = [number for number in ranked if rules[number].share > 0][: MOST_LINES - 1]
+    groups = [
+        Group(np.flatnonzero(np.equal(ruled, k)).tolist(), rules[k].share, rules[k]) for k in shown
+    ]
+    rest = 1 - sum(group.share for group in groups)
+    if rest < _NEGLIGIBLE / 2:
+        return groups
+    free = np.flatnonzero(~np.isin(ruled, shown)).tolist()
+    merged = merge_alike(free, weights, means, MOST_LINES - len(groups))
+    others = [Group(rows, rest * weights[rows].sum() / weights[free].sum()) for rows in merged]
+    return groups + (others or [Group([], rest)])
