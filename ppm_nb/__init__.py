@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from ppm_nb.durations.posterior import Posterior as Posterior
     from ppm_nb.durations.posterior import sample_posterior as sample_posterior
     from ppm_nb.durations.priors import Prior as Prior
+    from ppm_nb.durations.smooth import Schedule as Schedule
     from ppm_nb.durations.times import activity_times as activity_times
     from ppm_nb.durations.times import transition_times as transition_times
     from ppm_nb.forecast.forecaster import Forecaster as Forecaster

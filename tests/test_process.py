@@ -88,8 +88,8 @@ def test_activity_times_of_the_awkward_inputs(shared_inputs):
 
 def test_open_waits_are_shared_as_aalen_and_johansen_do():
     waits = pd.DataFrame({"days": [1, 2, 2, 3, 4, 5.0], "target": ["B", "C", None, "B", "C", None]})
-    samples = share_out(waits.assign(open=waits["target"].isna()))
-    # The first two waits take 1/6 each; the three that outlast day 2 share the rest, and the last one stalls.
+    samples = share_out(waits.assign(open=waits["target"].isna(), weight=1.0))
+    # The first two take 1/6 each; the three that outlast day 2 share the rest, and one stalls.
     assert [samples[name].weights.sum() / 6 for name in "BC"] == pytest.approx([1 / 6 + 2 / 9] * 2)
 
 
@@ -114,7 +114,7 @@ def test_shares_add_up_to_the_mean_duration_of_finished_cases():
 
 
 def test_an_earlier_end_describes_less_and_names_the_cases_that_miss_it(log):
-    with pytest.warns(ppm.PPMWarning, match="stall.*'Close'"):
+    with pytest.warns(ppm.PPMWarning, match="also end with 'Close'"):
         process = ppm.fit_process(log, ["Resolve"], only=[])
     assert "Resolve" not in set(process.transitions["source"])
 

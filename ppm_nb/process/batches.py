@@ -15,7 +15,7 @@ from ..durations.kernel import Floats
 from ..durations.timers import FEWEST_WAITS
 
 # %% auto #0
-__all__ = ['Runs', 'find_runs']
+__all__ = ['run_moments', 'Runs', 'find_runs']
 
 # %% ../../nbs/process/batches.ipynb #878316b3
 _QUARTERS = 96  # Of an hour, in a day
@@ -87,6 +87,12 @@ def _name_time(ended: Floats) -> str:
     usual = minutes[minutes // 15 == np.bincount(minutes // 15).argmax()]
     hour, minute = divmod(int(np.quantile(usual, 0.1, method="lower")), 60)
     return f"{hour:02}:{minute:02}"
+
+
+def run_moments(ended: Floats) -> Floats:
+    """When each run began, from the ends of the waits that it released."""
+    moments = np.sort(ended)
+    return moments[np.diff(moments, prepend=-np.inf) > _RUN_QUARTERS / _QUARTERS]
 
 
 class Runs(NamedTuple):

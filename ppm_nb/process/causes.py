@@ -29,7 +29,7 @@ from ..durations.words import amount, habit, percent
 from ..logs.calendar import Calendar, WorkClock
 from ..logs.finished import CaseStatus
 from ..logs.hours import working_calendar
-from .batches import Runs, find_runs
+from .batches import Runs, find_runs, run_moments
 from .clocks import Clocks
 from .selection import undo_selection
 from .visits import hand_on, visits
@@ -134,8 +134,7 @@ def _timer_ruling(waits: _Waits) -> Ruling:
 
 def _days_for_runs(ready: Floats, ended: Floats) -> Floats:
     """The part of each wait, from when its case was ready, that the runs are to blame for."""
-    moments = np.sort(ended)
-    runs = moments[np.diff(moments, prepend=-np.inf) > 2 * _HOUR]
+    runs = run_moments(ended)
     own = np.searchsorted(runs, ended, "right") - 1
     missed = own - np.searchsorted(runs, ready, "right")
     return np.where(missed <= 1, ended - ready, ended - runs[own - 1])

@@ -12,17 +12,31 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..core.errors import PPMError, warn
+from ..core.errors import PPMError, option, warn
 from ..core.parallel import run_all
-from ..core.storage import storable
-from ..durations.fit import fit_sdphmm
-from ..durations.mixture import SDPHMM, amount, percent
-from ..durations.phase_type import PhaseType
-from ..logs.finished import ensure_marked, mark_finished
+from ..core.storage import Fields, storable
+from ..durations.kernel import Floats
+from ..durations.mixture import SDPHMM
+from ..durations.words import amount, percent
+from ..forecast.sla import Deadline, as_sla
+from ..logs.calendar import Calendar, WorkClock
+from ..logs.end_rule import texts
+from ..logs.finished import EndRule, case_status, rule_from_format1
 from . import flow
-from .routing import Waits, routing, visits
-from ..reading.read import LogSource, as_log
-from ..reading.table import ACTIVITY, ENDS, Moment, cut_log, dates_only
+from .causes import PARTS, Diagnosis, diagnose, split_in_words
+from .routing import Routing, routing
+from .steps import Step, fit_step, on_its_clock
+from .visits import visits
+from ppm_nb.process.what_if import (
+    RecordedWaits,
+    Simulation,
+    WhatIf,
+    compare,
+    evenly_spaced,
+    record_waits,
+)
+from ..reading.read import LogSource, as_log, callers_ids
+from ..reading.table import TIME, Moment
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,28 +45,6 @@ if TYPE_CHECKING:
 __all__ = ['ProcessModel', 'fit_process']
 
 # %% ../../nbs/process/model.ipynb #50922a83
-def _plain_model(waits: Waits) -> SDPHMM:
-    ended = waits.days[~waits.censored]
-    positive, zeros = ended[ended > 0], np.sum(ended == 0)
-    if not len(positive):
-        return SDPHMM((), (), (), 1.0)
-    shortest, count = positive.min(), len(positive)
-    delay = max(0.0, shortest - (positive.mean() - shortest) / (count - 1)) if count >= 5 else 0.0
-    work = max(
-        float(waits.weights @ np.maximum(waits.days - delay, 0)) / count, 1e-4 * float(delay)
-    )
-    atom = zeros / (zeros + waits.weights[waits.days > 0].sum())
-    return SDPHMM([1 - atom], [delay], [PhaseType.hypoexponential([1 / work])], atom)
-
-
-def _full_model(
-    number: int, waits: Waits, resolution: float | None, seed: int
-) -> tuple[int, SDPHMM]:
-    return number, fit_sdphmm(
-        waits.days, censored=waits.censored, weights=waits.weights, resolution=resolution, seed=seed
-    )
-
-# %% ../../nbs/process/model.ipynb #1b3bc149
 def _number(transitions: pd.DataFrame, source: str, target: str) -> int:
     leaving = transitions["source"] == source
     if not len(found := np.flatnonzero(leaving & (transitions["target"] == target))):
@@ -69,114 +61,150 @@ def _number(transitions: pd.DataFrame, source: str, target: str) -> int:
     return int(found[0])
 
 
-def _marked(
-    log: LogSource, end_activities: Iterable[str] | None, as_of: Moment | None
-) -> tuple[pd.DataFrame, pd.Timestamp]:
-    log = as_log(log)
-    marked = (
-        ensure_marked(log, as_of)
-        if end_activities is None
-        else mark_finished(log, end_activities, as_of=as_of)
-    )
-    return cut_log(marked, as_of)
+_WORTH_DESCRIBING = 0.05  # Of a case's time
+_MOST_RULES = 5
+_WORTH_NAMING = 0.01  # A rule's share of a case's time
 
 
-def _waiting(
-    log: LogSource, end_activities: list[str] | None, as_of: Moment | None
-) -> pd.DataFrame:
-    log = as_log(log)
-    if (
-        end_activities and ENDS not in log
-    ):  # An export of open cases alone need not hold an end activity.
-        log = log.assign(**{ENDS: log[ACTIVITY].isin(end_activities)})
-    table = visits(*_marked(log, None, as_of), past_ends=True)
-    return table[table["open"]]
+def _rule_lines(model: ProcessModel, table: pd.DataFrame) -> list[str]:
+    """The rules that matter to an average case: exact timers, then the costliest."""
+    found = []
+    for row in table.to_dict("records"):
+        for rule in model.mixture(row["source"], row["target"]).rules or ():
+            cost = row["share"] * rule.share * rule.mean_days / row["mean_days"]
+            text = f"  {row['source']} → {row['target']}: {percent(rule.share)} {rule.text}."
+            found += [(rule.kind != "exact", -cost, text)] if cost >= _WORTH_NAMING else []
+    return [text for *_, text in sorted(found)[:_MOST_RULES]]
 
 
 def _in_words(model: ProcessModel) -> str:
     table = model.summary()
-    total, fixed = table["days_per_case"].sum(), table["share"] @ table["fixed_share"]
-    lines = [f"An average case takes {amount(total, 'days')}, of which {fixed:.0%} is fixed delay."]
-    shown = table[table["share"] >= 0.05]
-    for source, target, share, mean in shown[["source", "target", "share", "mean_days"]].values:
+    total = model.lead_days + table["days_per_case"].sum()
+    lines = [f"An average case takes {amount(total, 'days')}.", *model.assumptions]
+    if rules := _rule_lines(model, table):
+        lines += ["\nRules", *rules]
+    for row in table[table["share"] >= _WORTH_DESCRIBING].to_dict("records"):
         lines.append(
-            f"\n{source} → {target}: {percent(share)} of the time, {amount(mean, 'days')} on average"
+            f"\n{row['source']} → {row['target']}: {percent(row['share'])} of the time, "
+            f"{amount(row['mean_days'], 'days')} on average. In {row['clock']} time:"
         )
-        lines += [f"  {line}" for line in model.mixture(source, target).describe().splitlines()]
-    if any(len(model.mixture(*pair).delays) > 4 for pair in shown[["source", "target"]].values):
-        lines.append(
-            "\nWhere a wait has many components, their delays trace its shape and need not be rules."
-        )
+        described = model.mixture(row["source"], row["target"]).describe()
+        lines += [f"  {line}" for line in described.splitlines()]
     return "\n".join(lines)
 
-# %% ../../nbs/process/model.ipynb #8f1d59e6
-@storable("ProcessModel")
+# %% ../../nbs/process/model.ipynb #8c720de7
+_SUMMARY = ["source", "target", "count", "open", "probability", "mean_days", "days_per_case"]
+_SUMMARY += ["share", "fixed_share", "closed_share", "clock", "model"]
+_A_WEEK = 19_723 + np.arange(7 * 24) / 24  # Each hour from Monday 1 January 2024
+
+
+def _from_format1(fields: Fields) -> Fields:
+    delays = [np.dot(mixture.weights, mixture.delays) for mixture in fields["mixtures"]]
+    fixed = (delays / fields["transitions"]["mean_days"]).fillna(0).clip(upper=1)
+    transitions = fields["transitions"].assign(fixed_share=fixed, closed_share=0.0, clock="elapsed")
+    caution = "This model was saved by version 0.1, which took every delay for a rule."
+    return fields | {
+        "transitions": transitions,
+        "assumptions": [f"{caution} Fit it again to tell rules from nights and queues."],
+        "end_rule": rule_from_format1(None, fields["end_activities"]),
+        "calendar": Calendar("24/7"),
+        "calendar_given": False,
+        "last_event": pd.Timestamp("2024-01-01", tz="UTC"),
+        "lead_days": 0.0,
+        "arrivals": _A_WEEK,
+        "recorded": (),
+    }
+
+
+def _simulation(model: ProcessModel) -> Simulation:
+    clock = WorkClock(model.calendar, model.last_event.tz, int(model.arrivals[0]))
+    return Simulation(
+        model.activities, model.transitions, model.mixtures, model.recorded, model.arrivals, clock
+    )
+
+# %% ../../nbs/process/model.ipynb #e570897d
+@storable("ProcessModel", migrations={1: _from_format1})
 @dataclass(frozen=True, repr=False, eq=False)
 class ProcessModel:
     """Where cases go and how long each step takes. `fit_process` makes one."""
 
     activities: pd.DataFrame  # Each activity's chance to start a case, to end it, and to stall
-    transitions: (
-        pd.DataFrame
-    )  # Source, target, completed and open waits, probability, mean, and the kind of model
+    transitions: pd.DataFrame  # The figures that `summary` shows
     mixtures: tuple[SDPHMM, ...]  # One for each row of `transitions`
     end_activities: list[str] | None  # As given to the fit
     notes: list[str]  # What the figures leave out
+    assumptions: list[str]  # The time by cause, the hours that were used, and the export's cut
+    end_rule: EndRule  # Tells which cases of a later export are open
+    calendar: Calendar  # The working hours
+    calendar_given: bool  # Whether you gave them, so that a deadline may count in them
+    last_event: pd.Timestamp  # Of the log, in its zone; a log of dates has it in UTC
+    lead_days: float  # The mean work before a case's first event
+    arrivals: Floats  # Moments at which cases started, for `what_if`
+    recorded: tuple[RecordedWaits, ...]  # Real waits of each transition, likewise
 
     def summary(self) -> pd.DataFrame:
-        """A row per transition, by its share of a case's time, with the part of that which is fixed delay."""
-        table = flow.time_shares(self.activities, self.transitions, self.mixtures)
-        table["model"] = table.pop("model")
-        return table.sort_values("share", ascending=False, kind="stable", ignore_index=True)
+        """A row per transition, by its share of a case's time, with the part that is rules."""
+        table = self.transitions.join(flow.time_shares(self.activities, self.transitions))
+        return table[_SUMMARY].sort_values(
+            "share", ascending=False, kind="stable", ignore_index=True
+        )
 
     def describe(self) -> str:
-        """The transitions that take at least 5% of the time, in plain words."""
+        """The rules, and the transitions that take at least 5% of the time, in plain words."""
         return _in_words(self)
 
     def mixture(self, source: str, target: str) -> SDPHMM:
-        """The model of one transition's wait, in days."""
+        """The model of one transition's wait, in days or working days as its `unit` says."""
         return self.mixtures[_number(self.transitions, source, target)]
 
     def next_steps(
         self,
         log: LogSource,  # The fitted log, or a later export
         as_of: Moment | None = None,  # Today; by default the log's last event
-    ) -> pd.DataFrame:  # A row per open case and likely next activity; none is named where the case may have stalled
-        """What each open case will do next, and `p_this_long`, the share of such waits that last as long as its own."""
-        waiting = _waiting(log, self.end_activities, as_of)
-        return flow.next_steps(waiting, self.activities, self.transitions, self.mixtures)
+    ) -> pd.DataFrame:  # A row per open case and likely next activity; none if it may have stalled
+        """What each open case will do next, and the share of such waits that last this long."""
+        events = as_log(log)
+        status = case_status(events, as_of=as_of, rule=self.end_rule)
+        waiting = visits(status.log, status.as_of).query("open")
+        waiting = waiting.assign(case=callers_ids(waiting["case"], log, events))
+        clock = self.calendar.clock(status.log)
+        return flow.next_steps(waiting, self.activities, self.transitions, self.mixtures, clock)
 
     def what_if(
         self,
         source: str,  # Where the transition starts
         target: str,  # Where it leads
-        delay: float,  # The new delay, in days
-        was: float
-        | None = None,  # The delay to change, roughly; by default the one that costs most time
+        delay: float | None = None,  # The new term of its rule, in days on that rule's clock
+        was: float | None = None,  # The term to change, roughly; by default the first rule's
         seed: int = 0,  # For the 50,000 simulated cases
-    ) -> flow.WhatIf:
-        """How long cases would take with one delay changed, if the rest stayed the same."""
-        number, n_cases = _number(self.transitions, source, target), 50_000
-        steps = flow.simulate_steps(self.activities, self.transitions, self.mixtures, n_cases, seed)
-        return flow.change_delay(steps, n_cases, number, self.mixtures[number], delay, was)
+        scale: float | None = None,  # Or multiply the whole step: 0.5 halves it, and 0 removes it
+        deadline: Deadline | None = None,  # A duration or an SLA of one; adds the share on time
+    ) -> WhatIf:
+        """How long cases would take with one step changed, if the rest stayed the same."""
+        number = _number(self.transitions, source, target)
+        if deadline is not None:
+            deadline = as_sla(deadline, self.calendar if self.calendar_given else None)
+        change = {"delay": delay, "was": was, "scale": scale}
+        return compare(_simulation(self), number, change, deadline, self.lead_days, seed)
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Bars of the costliest transitions' days in an average case, split into fixed delay and the rest."""
+        """Bars of the costliest transitions' days in an average case, by cause."""
         from ppm_nb.process.plots import plot_time_shares
 
         return plot_time_shares(self.summary(), ax)
 
     def draw_map(
         self,
-        coverage: float = 0.98,  # Leave out the smallest transitions, keeping this share of the traffic and the time
+        coverage: float = 0.98,  # The share of the traffic and of the time to keep on the map
     ) -> Any:  # A `graphviz.Digraph`: a notebook shows it, and its `render` writes a file
-        """The process map, through pm4py, with each transition's probability, mean wait and fixed share."""
+        """The process map, through pm4py, with each transition's chance, mean wait and rules."""
         from ppm_nb.process.plots import draw_map
 
         return draw_map(self.activities, self.summary(), coverage)
 
     def __repr__(self) -> str:
-        return f"ProcessModel of {len(self.activities)} activities and {len(self.transitions)} transitions"
+        sizes = f"{len(self.activities)} activities and {len(self.transitions)} transitions"
+        return f"ProcessModel of {sizes}"
 
 # %% ../../nbs/process/model.ipynb #e7a47ed6
 def _notes(activities: pd.DataFrame, transitions: pd.DataFrame) -> list[str]:
@@ -190,54 +218,80 @@ def _notes(activities: pd.DataFrame, transitions: pd.DataFrame) -> list[str]:
         for name, share in stalled[stalled > 0.1 * stalled.max()].head(4).items()
     )
     return [
-        f"About {percent(stalled.sum())} of cases stall: they wait longer than any wait that has ended, after {where}. "
-        "Their time counts only up to there, so the process may be slower than it looks. If such cases are finished, "
-        "say so with end_activities=[...] or open_cases=[...]."
+        f"About {percent(stalled.sum())} of cases stall: they wait longer than any wait that has "
+        f"ended, after {where}. Their time counts only up to there, so the process may be slower "
+        "than it looks."
     ]
+
+
+def _fit_numbered(number: int, step: Step, seed: int) -> tuple[int, SDPHMM]:
+    return number, fit_step(step, seed=seed)
+
+
+def _split_of_a_case(table: pd.DataFrame, routes: Routing) -> str:
+    """How an average case's time divides by cause."""
+    known = table[~table["open"]]
+    sums = known[PARTS].mul(known["held"], axis=0).groupby(known["source"]).sum()
+    per_visit = sums.div(known.groupby("source")["held"].sum(), axis=0)
+    passes = flow.expected_visits(routes.activities, routes.transitions)
+    return split_in_words(per_visit.mul(passes * (1 - routes.activities["stall"]), axis=0).sum())
+
+# %% ../../nbs/process/model.ipynb #27278137
+def _has_a_process(diagnosis: Diagnosis) -> bool:
+    table = diagnosis.visits
+    return bool(table["end"].any() and table["target"].notna().any() and table["start"].any())
 
 
 def fit_process(
     log: LogSource,  # An event log; if it has no marks and no ends are named, they are inferred
     end_activities: Iterable[str] | None = None,  # Describe the time up to the first of these
     as_of: Moment | None = None,  # Read nothing after this moment; by default the last event
-    only: Sequence[tuple[str, str]]
-    | None = None,  # Fit mixtures to just these (source, target) pairs
+    only: Sequence[tuple[str, str]] | None = None,  # Fit mixtures to just these transitions
     min_count: int = 50,  # A transition with fewer completed waits gets the plain model
     seed: int = 0,  # For the search of each mixture
     jobs: int | None = None,  # Local processes; by default one per core
     cluster: str | None = None,  # The address of a Dask scheduler, to fit there instead
+    calendar: Calendar | str | None = None,  # Working hours; by default those that the log shows
 ) -> ProcessModel:
     """Fit routing probabilities and a duration model for each transition, counting open waits."""
-    ends = (
-        None
-        if end_activities is None
-        else [end_activities]
-        if isinstance(end_activities, str)
-        else list(end_activities)
-    )
-    log, moment = _marked(log, ends, as_of)
-    table = visits(log, moment)
-    if not table["end"].any() or table["target"].isna().all():
+    ends = None if end_activities is None else list(texts(end_activities))
+    status = case_status(log, ends, as_of=as_of)
+    diagnosis = diagnose(status, calendar)
+    say_so = option("end_activities", [...])
+    if not _has_a_process(diagnosis):
         raise PPMError(
-            "No case has gone from one activity to another and finished, so there is no process to describe. "
-            "Choose the end with end_activities=[...], or use a longer log."
+            "No case has gone from one activity to another and finished, so there is no process "
+            f"to describe. Choose the end with {say_so}, or use a longer log."
         )
-    activities, transitions, samples = routing(table)
+    activities, transitions, samples = routes = routing(diagnosis.visits)
+    pairs = zip(transitions["source"], transitions["target"], strict=True)
+    each = zip(samples, [diagnosis.rules.get(pair, []) for pair in pairs], strict=True)
+    steps = [on_its_clock(waits, rules, diagnosis.clocks) for waits, rules in each]
     frequent: list[int] = np.flatnonzero(transitions["count"] >= min_count).tolist()
     chosen = frequent if only is None else [_number(transitions, *pair) for pair in only]
-    resolution = 1.0 if dates_only(log) else None
-    tasks = [
-        (number, samples[number], resolution, seed)
-        for number in sorted(chosen, key=lambda n: -len(samples[n].days))
-    ]
-    fitted = dict(run_all(_full_model, tasks, jobs, cluster, "Transitions"))
-    mixtures = tuple(
-        fitted[number] if number in fitted else _plain_model(waits)
-        for number, waits in enumerate(samples)
-    )
-    transitions["model"] = [
-        "sDPHMM" if number in fitted else "plain" for number in transitions.index
-    ]
+    tasks = [(k, steps[k], seed) for k in sorted(chosen, key=lambda k: -len(steps[k].lengths))]
+    fitted = dict(run_all(_fit_numbered, tasks, jobs, cluster, "Transitions"))
+    transitions["clock"] = ["working" if step.calendar else "elapsed" for step in steps]
+    transitions["model"] = ["sDPHMM" if k in fitted else "plain" for k in transitions.index]
     for note in (notes := _notes(activities, transitions)):
-        warn(note)
-    return ProcessModel(activities, transitions, mixtures, ends, notes)
+        warn(f"{note} If such cases are finished, say so with {say_so}.")
+    starts = diagnosis.visits.query("start > 0").sort_values("began")
+    clock = diagnosis.clocks.working
+    return ProcessModel(
+        activities=activities,
+        transitions=transitions,
+        mixtures=tuple(fitted.get(k) or fit_step(step, plain=True) for k, step in enumerate(steps)),
+        end_activities=ends,
+        notes=notes,
+        assumptions=[_split_of_a_case(diagnosis.visits, routes), *diagnosis.notes],
+        end_rule=status.rule,
+        calendar=clock.calendar,
+        calendar_given=calendar is not None,
+        last_event=status.log[TIME].max().tz_convert(clock.zone or "UTC"),
+        lead_days=float(np.average(starts["work"], weights=starts["start"])),
+        arrivals=starts["began"].to_numpy()[evenly_spaced(starts["start"].to_numpy())[0]],
+        recorded=tuple(
+            record_waits(waits.completed, step.rules, clock)
+            for waits, step in zip(samples, steps, strict=True)
+        ),
+    )

@@ -73,7 +73,11 @@ def plot_time_shares(summary: pd.DataFrame, ax: Axes | None = None) -> Axes:
     rows, days = np.arange(len(table)), table["days_per_case"]
     fixed = days * table["fixed_share"]
     ax.barh(rows, fixed, color=PALETTE[1], label="Rules")
-    rest = ax.barh(rows, days - fixed, left=fixed, color=PALETTE[0], label="Other time")
+    closed = days * table["closed_share"]
+    rest = ax.barh(rows, days - fixed - closed, left=fixed, color=PALETTE[0], label="Other time")
+    if closed.any():
+        label, colour = _CAUSES["closed_days"]
+        rest = ax.barh(rows, closed, left=days - closed, color=colour, label=label)
     ax.bar_label(rest, [percent(share) for share in table["share"]], padding=3)
     ax.set(xlabel="Days in an average case", xlim=(0, 1.1 * table["days_per_case"].max() or 1))
     ax.legend(frameon=False, loc="lower right")

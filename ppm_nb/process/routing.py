@@ -11,86 +11,92 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..durations.times import completes, days_between
-from ..reading.table import ACTIVITY, CASE, ENDS, case_bounds, event_days, moment_days
+from ..durations.kernel import Floats
+from .visits import expected_values
 
 # %% auto #0
-__all__ = ['visits', 'Waits', 'share_out', 'routing']
+__all__ = ['Waits', 'share_out', 'Routing', 'routing']
 
 # %% ../../nbs/process/routing.ipynb #c31754e8
-def visits(log: pd.DataFrame, as_of: pd.Timestamp, past_ends: bool = False) -> pd.DataFrame:
-    """A row per completed activity of a marked log: what came next, after how many days, or that it is open."""
-    bounds, done = case_bounds(log), completes(log)
-    case = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))[done]
-    marks, day = log[ENDS].to_numpy(bool), event_days(log)[done]
-    first, last = np.diff(case, prepend=-1) != 0, np.diff(case, append=-1) != 0
-    ends = marks[done] | (last & marks[bounds[1:] - 1][case])
-    source = log[ACTIVITY][done].reset_index(drop=True)
-    days = days_between(day, np.where(last, moment_days(as_of, log), np.roll(day, -1)))
-    table = pd.DataFrame(
-        {
-            "case": log[CASE].array[done],
-            "source": source,
-            "target": source.shift(-1).mask(last | ends),
-        }
-    )
-    table = table.assign(days=np.where(ends, 0, days), first=first, end=ends, open=last & ~ends)
-    return table if past_ends else table[table["end"].groupby(case).cumsum() - ends == 0]
-
-# %% ../../nbs/process/routing.ipynb #ce1b66ea
 class Waits(NamedTuple):
     """The sample of one transition: completed waits, and its share of the open ones."""
 
-    days: NDArray[np.float64]
-    censored: NDArray[np.bool_]
-    weights: NDArray[np.float64]
+    visits: pd.DataFrame
+    weights: Floats
 
-    def mean(self) -> float:
-        """The mean of the Kaplan-Meier curve; the waits are in ascending order."""
-        survival = np.cumprod(
-            1 - ~self.censored * self.weights / np.cumsum(self.weights[::-1])[::-1]
-        )
-        return float(-np.diff(survival, prepend=1) @ self.days)
+    @property
+    def censored(self) -> NDArray[np.bool_]:
+        """Which are open."""
+        return self.visits["open"].to_numpy()
+
+    @property
+    def completed(self) -> pd.DataFrame:
+        """The visits that are not."""
+        return self.visits[~self.censored]
+
+    def mean(self, column: str = "days") -> float:
+        """The Kaplan-Meier mean of a column."""
+        return float(np.average(self.completed[column], weights=self.completed["held"]))
 
 
 def share_out(waits: pd.DataFrame) -> dict[str, Waits]:
     """Split the waits after one activity by destination. What no destination gets is stalled."""
-    waits = waits.sort_values(["days", "open"])
-    days, is_open = waits["days"].to_numpy(), waits["open"].to_numpy()
-    codes, targets = pd.factorize(waits["target"])
-    hands_on = is_open & (np.arange(len(days)) < np.flatnonzero(~is_open).max(initial=0))
-    longer = np.maximum(np.arange(len(days))[::-1], 1)
-    held = np.cumprod(1 + hands_on / longer) * ~hands_on
-    beyond = np.cumsum(held[::-1])[::-1]
+    days, is_open, weights = (waits[name].to_numpy() for name in ("days", "open", "weight"))
+    codes, targets = pd.factorize(waits["target"], sort=True)
     samples = {}
     for code, target in enumerate(targets):
-        share = np.cumsum((held * (codes == code))[::-1])[::-1] / beyond
-        weights = np.where(is_open, share, codes == code)
-        samples[str(target)] = Waits(days[weights > 0], is_open[weights > 0], weights[weights > 0])
+        goes_there = (codes == code).astype(float)[:, None]
+        if is_open.any():
+            goes_there = expected_values(days, is_open, weights, goes_there)
+        own = weights * goes_there[:, 0]
+        samples[str(target)] = Waits(waits[own > 0], own[own > 0])
     return samples
 
 # %% ../../nbs/process/routing.ipynb #d16e93bb
-def routing(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list[Waits]]:
-    """From visits: each activity's chances to start, end and stall; the transitions; and each one's waits."""
-    groups, rows, samples = table.groupby("source"), [], []
-    for source, group in groups:
+class Routing(NamedTuple):
+    """Where cases go."""
+
+    activities: pd.DataFrame  # Each one's chances to start a case, to end it, and to stall
+    transitions: pd.DataFrame
+    samples: list[Waits]  # For each transition
+
+
+def _figures(waits: Waits, all_visits: float) -> dict[str, float]:
+    """One row of the table of transitions."""
+    mean = waits.mean()
+    return {
+        "count": len(waits.completed),
+        "open": waits.weights[waits.censored].sum(),
+        "probability": waits.weights.sum() / all_visits,
+        "mean_days": mean,
+        "fixed_share": waits.mean("rule_days") / (mean or 1),
+        "closed_share": waits.mean("wait_closed") / (mean or 1),
+    }
+
+
+def _can_leave(activities: pd.DataFrame, transitions: pd.DataFrame) -> set[str]:
+    """The activities from which a case can reach an end, or a place where cases stall."""
+    found = set(activities.index[activities["end"] + activities["stall"] > 0])
+    while more := set(transitions["source"][transitions["target"].isin(found)]) - found:
+        found |= more
+    return found
+
+
+def routing(table: pd.DataFrame) -> Routing:
+    """The routes of visits that have been weighed and explained."""
+    rows, samples = [], []
+    for source, group in table.groupby("source"):
         for target, waits in share_out(group[~group["end"]]).items():
-            total, count = waits.weights.sum(), int(np.sum(~waits.censored))
-            rows.append((source, target, count, total - count, total / len(group), waits.mean()))
+            figures = _figures(waits, group["weight"].sum())
+            rows.append({"source": source, "target": target, **figures})
             samples.append(waits)
-    transitions = pd.DataFrame(
-        rows, columns=["source", "target", "count", "open", "probability", "mean_days"]
-    )
-    activities = pd.DataFrame(
-        {"start": groups["first"].sum() / table["first"].sum(), "end": groups["end"].mean()}
-    )
-    moving = (
-        transitions.groupby("source")["probability"].sum().reindex(activities.index, fill_value=0)
-    )
+    transitions = pd.DataFrame(rows)
+    sums = table.assign(end=table["end"] * table["weight"]).groupby("source")
+    starts, ends, visits = (sums[name].sum() for name in ("start", "end", "weight"))
+    activities = pd.DataFrame({"start": starts / starts.sum(), "end": ends / visits})
+    moving = transitions.groupby("source")["probability"].sum().reindex(visits.index, fill_value=0)
     activities["stall"] = (1 - activities["end"] - moving).round(12).clip(lower=0)
-    can_leave = set(activities.index[activities["end"] + activities["stall"] > 0])
-    while more := set(transitions["source"][transitions["target"].isin(can_leave)]) - can_leave:
-        can_leave |= more
+    can_leave = _can_leave(activities, transitions)
     activities.loc[~activities.index.isin(can_leave), "stall"] = 1.0
     transitions.loc[~transitions["source"].isin(can_leave), "probability"] = 0.0
-    return activities.rename_axis("activity"), transitions, samples
+    return Routing(activities.rename_axis("activity"), transitions, samples)
