@@ -750,6 +750,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                             'ppm_nb.forecast.forecaster.screen_for': ( 'forecast/forecaster.html#screen_for',
                                                                                        'ppm_nb/forecast/forecaster.py')},
             'ppm_nb.forecast.forest': { 'ppm_nb.forecast.forest.Forest': ('forecast/forest.html#forest', 'ppm_nb/forecast/forest.py'),
+                                        'ppm_nb.forecast.forest.Forest._cells': ( 'forecast/forest.html#forest._cells',
+                                                                                  'ppm_nb/forecast/forest.py'),
                                         'ppm_nb.forecast.forest.Forest._members': ( 'forecast/forest.html#forest._members',
                                                                                     'ppm_nb/forecast/forest.py'),
                                         'ppm_nb.forecast.forest.Forest.neighbours': ( 'forecast/forest.html#forest.neighbours',

@@ -81,10 +81,11 @@ def _spreads_by_activity(
     return edges, residuals
 
 # %% ../../nbs/forecast/boosting.ipynb #97750c1f
-_LANDMARKS, _TREES = 20_000, 80  # Twice as many of either gained nothing on validation dates.
-_TOTAL_RATE = 8  # The learning rate times the number of trees
+_LANDMARKS = 15_000  # Twice as many gained nothing on validation dates.
+_TREES = 180  # Half as many are as accurate, but leave more to the seed.
+_TOTAL_RATE = 5.5  # The learning rate times the number of trees
 _OFFSET_SHARE = 0.5
-_BOOSTER = {"objective": "l1", "num_leaves": 31, "feature_fraction": 0.6, "extra_trees": True}
+_BOOSTER = {"objective": "l1", "num_leaves": 18, "feature_fraction": 0.6, "extra_trees": True}
 _SEASONS_SPAN = 900  # Days; in a shorter log the time of year only tells the date.
 _PACE_HIDDEN = 0.15  # The share of landmarks that train without it, for exports that lack it
 
@@ -129,7 +130,7 @@ def fit_boosting(
     after_queue = _median_by(activity, left - wait, activities)
     model = Boosting(Trees("", []), families, queues, offset, per_place, after_queue, left, left)
     target = np.log((left + offset) / model.scale(columns))
-    count = int(_TREES * np.sqrt(effort))
+    count = int(_TREES * effort)
     booster = new_booster(
         timeline, rows, columns, target, rng, learning_rate=_TOTAL_RATE / count, **_BOOSTER
     )

@@ -47,18 +47,18 @@ def _exemplars(waits: Waits, levels: Floats, count: int, rng: np.random.Generato
             rows = rows[np.unique(draw_systematic(recency, count, rng))]
         drawn.append(rows)
     exemplars = Landmarks(np.concatenate(drawn), np.repeat(levels, [len(rows) for rows in drawn]))
-    return exemplars.take(np.argsort(waits.gap[exemplars.rows], kind="stable"))
+    return exemplars.take(np.argsort(waits.left[exemplars.rows], kind="stable"))
 
 # %% ../../nbs/forecast/forest.ipynb #23d9dc8f
-_TREES = 30
+_TREES = 50  # Thirty are as accurate, but leave more to the seed.
 _HORIZON_QUANTILES = (0.2, 0.4, 0.6, 0.8, 0.9)
 _IMPUTATIONS = 3  # Shares no factor with the five horizons, so that every pairing occurs
-_FOREST = {"objective": "none", "num_leaves": 96}
+_FOREST = {"objective": "none", "num_leaves": 80}
 _COLUMN_SHARE, _LEAST_COLUMNS = (
     0.5,
     12,
 )  # Tried at each split; with fewer, a tree may miss the one that matters.
-_FOREST |= {"bagging_fraction": 0.5, "bagging_freq": 1}
+_FOREST |= {"bagging_fraction": 0.3, "bagging_freq": 1}
 
 
 def _impute(
@@ -106,7 +106,7 @@ def _grow(
     return Trees(booster.model_to_string(), list(columns))
 
 # %% ../../nbs/forecast/forest.ipynb #c46c9737
-_PER_LEAF = 12  # With 31 leaves, enough for quantiles in steps of 2.5%
+_PER_LEAF = 12  # Over all trees, enough for quantiles in steps of 2.5%
 _THIN_LEAF = 10  # A leaf with this many usable exemplars counts half.
 _FALLBACK_SHARE = 0.1  # Of a tree's weight: too little to blur a timer that the trees have found
 _GOLDEN = 0.618034  # Staggers the picks from tree to tree, as evenly as can be
@@ -120,42 +120,48 @@ def _columns(timeline: Timeline, rows: Integers, level: Floats) -> Columns:
 @storable("Forest")
 @dataclass(frozen=True, eq=False)
 class Forest:
-    """Trees, and their exemplars in order of the length of their waits."""
+    """Trees, and their exemplars in order of the time to their ends."""
 
     trees: Trees
     levels: Floats
     level: Floats  # Each exemplar's
     gap: Floats
+    left: Floats
     leaves: NDArray[np.int16]  # By exemplar and tree; the last column is the activity
+
+    def _cells(self, step: Integers, leaf: NDArray[Any]) -> Integers:
+        """Where the numbers of each pair of a level's place and a leaf begin."""
+        return np.asarray((leaf.astype(np.int64) * len(self.levels) + step) * len(self.gap))
 
     @cached_property
     def _members(self) -> list[Integers]:
-        """For each tree, numbers that sort its exemplars by leaf, then by wait."""
-        count = len(self.gap)
-        orders = ((leaf, np.argsort(leaf, kind="stable")) for leaf in self.leaves.T)
-        return [leaf[order].astype(np.int64) * count + order for leaf, order in orders]
+        """For each tree, numbers that sort the exemplars by leaf, level served, and order."""
+        serves = (self.level <= self.levels[:, None]) & (self.gap > self.levels[:, None])
+        step, exemplar = np.nonzero(serves)
+        return [np.sort(self._cells(step, leaf[exemplar]) + exemplar) for leaf in self.leaves.T]
 
     def neighbours(
         self, timeline: Timeline, rows: Integers, idle: Floats
     ) -> tuple[Integers, Floats]:
         """For each case, some exemplars and their weights."""
-        level = self.levels[np.searchsorted(self.levels, idle, "right") - 1]
-        leaves = np.c_[self.trees.leaves(_columns(timeline, rows, level)), timeline.activity[rows]]
-        count = len(self.gap)
-        first_longer = np.searchsorted(self.gap, idle + INSTANT, "right")
+        step = np.searchsorted(self.levels, idle, "right") - 1
+        columns = _columns(timeline, rows, self.levels[step])
+        leaves = np.c_[self.trees.leaves(columns), timeline.activity[rows]]
+        first_later = np.searchsorted(self.left, idle + INSTANT, "right")
         found = []
         shares = []
         for tree, (members, leaf) in enumerate(zip(self._members, leaves.T, strict=True)):
-            start = np.searchsorted(members, leaf * count + first_longer)[:, None]
-            usable = np.searchsorted(members, (leaf + 1) * count)[:, None] - start
-            steps = (np.arange(_PER_LEAF) + tree * _GOLDEN % 1) / _PER_LEAF
-            picks = start + (usable * steps).astype(np.int64)
-            found.append(members.take(picks, mode="clip") % count)
+            cell = self._cells(step, leaf)
+            start = np.searchsorted(members, cell + first_later)[:, None]
+            usable = np.searchsorted(members, cell + len(self.gap))[:, None] - start
+            shares_along = (np.arange(_PER_LEAF) + tree * _GOLDEN % 1) / _PER_LEAF
+            picks = start + (usable * shares_along).astype(np.int64)
+            found.append((members.take(picks, mode="clip") - cell[:, None]) * (usable > 0))
             shares.append(usable / (usable + _THIN_LEAF))
         shares[-1] *= _FALLBACK_SHARE
         exemplars = np.hstack(found)
         weights = np.repeat(np.hstack(shares), _PER_LEAF, axis=1)
-        return exemplars, weights * (self.level[exemplars] <= level[:, None])
+        return exemplars, weights * (self.gap[exemplars] > idle[:, None] + INSTANT)
 
 
 def fit_forest(
@@ -166,6 +172,6 @@ def fit_forest(
     exemplars = _exemplars(waits, levels, int(effort * _PER_LEVEL), rng)
     rows = exemplars.rows
     columns = learnable(_columns(timeline, rows, exemplars.idle), timeline.waits, dated)
-    trees = _grow(timeline, waits, exemplars, columns, int(_TREES * np.sqrt(effort)), rng)
+    trees = _grow(timeline, waits, exemplars, columns, int(_TREES * effort), rng)
     leaves: NDArray[Any] = np.c_[trees.leaves(columns), timeline.activity[rows]].astype(np.int16)
-    return Forest(trees, levels, exemplars.idle, waits.gap[rows], leaves), rows
+    return Forest(trees, levels, exemplars.idle, waits.gap[rows], waits.left[rows], leaves), rows

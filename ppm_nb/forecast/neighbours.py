@@ -133,7 +133,6 @@ class Neighbours:
     working: bool  # Times are in working time
     rows: Integers  # In the training log
     day: Floats
-    left: Floats
     ended: Flags
     weight: Floats
     entry: float
@@ -148,14 +147,19 @@ class Neighbours:
         weights = weights * self.weight[exemplars]
         ended = self.ended[exemplars]
         then = self.day[exemplars] + idle[:, None]
-        left = self.left[exemplars] - idle[:, None]
+        left = self.forest.left[exemplars] - idle[:, None]
         if self.runs is not None:
             moved = _on_timetable(timeline, self.runs, exemplars, then, now)
             moved = np.where(ended, moved, np.minimum(moved - _HALF_DAY, left))
             left = np.where(np.isnan(moved), left, moved)
-        unwatched = np.maximum(self.entry - then, -1)
-        entry = unwatched if (unwatched * weights > 0).any() else None
-        quantiles = survival_quantiles(np.maximum(left, 0), ended, weights, self.tail, entry)
+        left = np.maximum(left, 0)
+        entry = np.maximum(self.entry - then, -1)
+        late = (entry * weights > 0).any(axis=1)  # Only these rows need the slower form.
+        quantiles = np.empty((len(left), len(LEVELS)))
+        quantiles[~late] = survival_quantiles(left[~late], ended[~late], weights[~late], self.tail)
+        quantiles[late] = survival_quantiles(
+            left[late], ended[late], weights[late], self.tail, entry[late]
+        )
         return timeline.after_work(now[:, None], quantiles) if self.working else quantiles
 
 
@@ -174,5 +178,5 @@ def fit_neighbours(
     forest, rows = fit_forest(timeline, waits, rng, effort, dated=not waits.whole_cases)
     has_runs = timeline.context.batch_runs and not working
     runs = _run_outcomes(timeline, waits, rows) if has_runs else None
-    outcomes = waits.day[rows], waits.left[rows], waits.ended[rows], weight[rows]
+    outcomes = waits.day[rows], waits.ended[rows], weight[rows]
     return Neighbours(forest, working, rows, *outcomes, waits.entry, waits.typical_left, runs)

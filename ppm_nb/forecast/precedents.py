@@ -47,7 +47,7 @@ class Precedents:
     def clock_left(self, learner: Neighbours, pause: list[int], clock: WorkClock) -> Floats:
         """For each exemplar, how long the clock ran from its event to its end, or to now."""
         used = time_used(self.activity, self.day, self.bounds, pause, clock)
-        since_last = clock.between(self.day[self.last], learner.day + learner.left)
+        since_last = clock.between(self.day[self.last], learner.day + learner.forest.left)
         return (
             used[self.last]
             - used[self.event]
@@ -68,7 +68,7 @@ class Precedents:
         day = learner.day[exemplars]
         idle = clock.between(day, day + landmarks.idle[:, None])
         is_running = ~np.isin(timeline.activity[landmarks.rows, None], pause)
-        whole = clock.between(learner.day, learner.day + learner.left)[exemplars] - idle
+        whole = clock.between(learner.day, learner.day + learner.forest.left)[exemplars] - idle
         running = clock_left[exemplars] - idle * is_running
         ended = learner.ended[exemplars]
         whole, running = (
@@ -91,7 +91,7 @@ class Precedents:
             own = (weights * (following == code))[None]
             outcomes = (
                 (learner.forest.gap, np.full(own.shape, code > 0)),
-                (learner.left, learner.ended[exemplars][None]),
+                (learner.forest.left, learner.ended[exemplars][None]),
             )
             medians = [
                 survival_quantiles(days[exemplars][None] - landmark.idle, ended, own, np.nan)[
