@@ -1,4 +1,4 @@
-"""Reading traffic_fines.xes.gz, beside pm4py's Python parser and r4pm, and checking that the events are the same."""
+"""Reading traffic_fines.xes.gz beside pm4py's Python parser and r4pm, and comparing the events."""
 
 import time
 import warnings
@@ -11,7 +11,6 @@ from report import write
 from ppm_nb import read_log
 from ppm_nb.logs.datasets import dataset_path
 from ppm_nb.reading.table import ACTIVITY, CASE, TIME
-from ppm_nb.reading.xes import read_xes
 
 READERS = {
     "ppm_nb": read_log,
@@ -36,9 +35,6 @@ def events(log: pd.DataFrame) -> list[list[object]]:
 def main() -> None:
     warnings.simplefilter("ignore")
     path, rows = str(dataset_path("traffic_fines")), []
-    read_xes(
-        [b'<log><trace><event><id key="a" value="b"/></event></trace></log>']
-    )  # compiles, once per installation
     for name, reader in READERS.items():
         wall, cpu = time.perf_counter(), time.process_time()
         log = reader(path)

@@ -1,4 +1,4 @@
-"""Time and peak memory of reading simulated logs of up to 5 million events, and logs with very long traces."""
+"""Time and peak memory of reading simulated logs of up to 3 million events, and long traces."""
 
 import multiprocessing
 import resource
@@ -18,12 +18,12 @@ from report import write
 from ppm_nb import read_log, simulate_log
 from ppm_nb.reading.table import CASE, TIME
 
-RUNS = [(events, 0, suffix) for suffix in ("csv", "parquet") for events in (500_000, 5_000_000)]
-RUNS += [(500_000, 10_000, "csv")]
+RUNS = [(events, 0, suffix) for suffix in ("csv", "parquet") for events in (300_000, 3_000_000)]
+RUNS += [(300_000, 10_000, "csv")]
 
 
 def export(events: int, trace: int, path: Path) -> None:
-    """Write a simulated log in order of time, as systems do; with `trace`, every case has that many events."""
+    """Write a simulated log in order of time; with `trace`, each case has that many events."""
     log = simulate_log(events // 6).iloc[:events]
     if trace:
         log[CASE] = (np.arange(events) // trace).astype(str)

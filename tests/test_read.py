@@ -1,4 +1,4 @@
-"""Known answers for awkward inputs and other tools' exports; columns, bad rows, attributes and DataFrames."""
+"""Awkward inputs and other tools' exports; columns, bad rows, attributes and DataFrames."""
 
 import json
 import warnings
@@ -217,6 +217,7 @@ def test_doubtful_rows_are_kept_and_named(read, row, message):
     ("cells", "values"),
     [
         (["1", "-2"], [1, -2]),
+        (["1.25E7", "3E2", "4"], [1.25e7, 300, 4]),
         (["1.5", "1e-05", ""], [1.5, 1e-5, None]),
         (["1,200.75", "3", "N/A"], [1200.75, 3, None]),
         (["1.200,75", "12,5-"], [1200.75, -12.5]),
@@ -243,6 +244,11 @@ def test_doubtful_rows_are_kept_and_named(read, row, message):
 def test_attribute_types(read, cells, values):
     column = read("case\tactivity\ttime\tx", *(f"a\tGo\t20/05/2024\t{cell}" for cell in cells))["x"]
     assert [None if pd.isna(value) else value for value in column] == values
+
+
+def test_day_numbers_are_dates_only_under_a_dates_name(read):
+    log = read("case,activity,time,Closed at,Billed", "a,Go,2024-05-20,45432.5,45432.5")
+    assert log.iloc[0, 3:].tolist() == [pd.Timestamp("2024-05-20 12:00Z"), 45432.5]
 
 
 def test_a_number_that_fits_both_marks(read):

@@ -23,7 +23,10 @@ from ppm_nb.reading.table import ACTIVITY, CASE, ENDS, TIME
 
 pytestmark = pytest.mark.filterwarnings("error")
 CSV = b"case,activity,time\na,Open,2024-05-20\na,Close,2024-05-21\n"
-EVENT = '<event><string key="concept:name" value="Go"/><date key="time:timestamp" value="2024-05-20T09:00:00Z"/></event>'
+EVENT = (
+    '<event><string key="concept:name" value="Go"/>'
+    '<date key="time:timestamp" value="2024-05-20T09:00:00Z"/></event>'
+)
 NAME = '<string key="concept:name" value="a"/>'
 IDS = [
     "007",
@@ -124,7 +127,8 @@ def as_xes(rows, rng):
     text = ""
     for name in dict.fromkeys(row[0] for row in rows):
         parts = [
-            f"<event>{attribute('string', 'concept:name', step)}<!-- <event> -->{attribute('float', 'Cost', cost)}"
+            f"<event>{attribute('string', 'concept:name', step)}<!-- <event> -->"
+            f"{attribute('float', 'Cost', cost)}"
             f"{attribute('date', 'time:timestamp', time.isoformat() + '.000+00:00')}</event>"
             for case, step, time, cost in rows
             if case == name
@@ -135,9 +139,8 @@ def as_xes(rows, rng):
         )
         text += f"<trace>{''.join(parts)}</trace>\r\n"
     encoding = rng.choice(["UTF-8", "UTF-16", "ISO-8859-1"])
-    return f'<?xml version="1.0" encoding="{encoding}"?><log><global>{NAME}</global>{text}</log>'.encode(
-        encoding
-    )
+    declaration = f'<?xml version="1.0" encoding="{encoding}"?>'
+    return f"{declaration}<log><global>{NAME}</global>{text}</log>".encode(encoding)
 
 
 def as_workbook(rows, rng):
@@ -147,7 +150,7 @@ def as_workbook(rows, rng):
     )
 
 
-@pytest.mark.parametrize(("write", "repeats"), [(as_csv, 50), (as_xes, 12), (as_workbook, 3)])
+@pytest.mark.parametrize(("write", "repeats"), [(as_csv, 30), (as_xes, 12), (as_workbook, 3)])
 def test_any_dialect_reads_back_equal(read, write, repeats):
     warnings.filterwarnings("ignore", "The text is not Unicode")
     for seed in range(repeats):

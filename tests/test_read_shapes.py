@@ -71,6 +71,8 @@ def true_events():
         "id=SR_Number time=Change_Date+Time to=Status who=Owner priority=Impact",
         "id=Issue_key today=Status from=From to=To first=Created time=Transition_date",
         "id=OpportunityId to=StageName time=SystemModstamp first=Timestamp priority=Application",
+        "serial=id id=ticket_id to=state time=change_time who=queue",
+        "id=Ticket who=Action from=From_status to=To_status time=Timestamp",
         "id=Case today=Activity to=Phase time=Date",
     ],
 )
@@ -130,6 +132,12 @@ def test_a_row_for_each_case(headers):
     assert events_of(log) == expected
     assert read_options(log)["timestamp"] == [names["first"], names["solved"]]
     assert names["solved"] not in log
+
+
+def test_a_list_of_tasks_has_titles_and_not_steps():
+    table = export(tickets(), id="Id", first="Start date", solved="Completed")
+    log = read_log(table.assign(Task="Mend " + table["Id"]))
+    assert set(log[ACTIVITY]) == {"Start date", "Completed"}
 
 
 def test_milestones_on_one_day_keep_their_order_and_can_be_named():
@@ -240,6 +248,7 @@ def test_a_running_step_stands_at_its_start(end):
         {"Date": "2024-05-20", "Uhrzeit": "15.04"},
         {"Date": "45432", "Time": "0.627777778"},
         {"Timestamp": "2024-05-20 15:04", "Due": "2024-06-01", "x": "a", "Talk": "01:30"},
+        {"Date": "2024-05-20", "Processing time": "01:30", "Logged": "15:04"},
     ],
 )
 def test_a_time_of_day_under_any_name(columns):
@@ -269,6 +278,12 @@ def tied():
 def test_ties_end_at_the_last_step(arrange):
     log = read_log(arrange(tied()))
     assert log[ACTIVITY].tolist() == [step for _, step, _ in true_events()]
+
+
+def test_cases_that_last_a_day_show_the_direction_between_them():
+    rows = [(day, step, f"2024-05-2{day}") for day in range(3) for step in ("Open", "Close")]
+    log = read_log(pd.DataFrame(rows[::-1], columns=["case", "activity", "date"]))
+    assert log[ACTIVITY].tolist() == ["Open", "Close"] * 3
 
 
 def test_a_reversed_log_is_put_back():

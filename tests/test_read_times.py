@@ -20,16 +20,23 @@ def utc(*times, **options):
 
 @pytest.mark.parametrize(
     "text",
-    """2024-05-20T15:04:00.000Z|2024/5/20 15:04|2024.05.20 15.04.00|2024-05-20-15.04.00.000000|2024-05-20 15:04:00,000
-    |20/05/2024 15:04|5/20/2024 3:04 PM|5/20/24, 3:04:00\u202fpm|20.5.24 15:04|20. 5. 2024 15:04|05-20-2024 03:04 p.m.
-    |20-May-2024 15:04|20-MAY-24 03.04.00.000000 PM|20/May/24 3:04 PM|20MAY2024:15:04:00|May 20, 2024 3:04 PM
-    |Monday, May 20th, 2024 at 3:04pm|20. Mai 2024, 15:04 Uhr|20 mai 2024 à 15h04|20 de mayo de 2024 15:04
-    |2024-May-20 15:04|Mon May 20 17:04:00 CEST 2024|Mon, 20 May 2024 11:04:00 -0400|20/May/2024:17:04:00 +0200
-    |Mon May 20 2024 17:04:00 GMT+0200 (Central European Summer Time)|2024-05-20T17:04+02:00[Europe/Paris]
-    |2024-05-20 20:34:00+05:30|2024-05-20 17:04:00+02|2024-05-20 15:04:00 UTC|2024-05-20 08:04 PDT|15:04 20/05/2024
-    |2024-05-20 10:04-05|20240520T150400Z|20240520150400|202405201504|20240520 1504|2024年5月20日 15:04
-    |1716217440|1716217440.0|1716217440000|1716217440000000|1716217440000000000|1.71621744e9|45432.6277777778
-    |45432,62778|'2024-05-20 15:04""".replace("\n    ", "").split("|"),
+    """2024-05-20T15:04:00.000Z|2024/5/20 15:04|2024.05.20 15.04.00
+    |2024-05-20-15.04.00.000000|2024-05-20 15:04:00,000|20/05/2024 15:04
+    |5/20/2024 3:04 PM|5/20/24, 3:04:00\u202fpm|20.5.24 15:04
+    |20. 5. 2024 15:04|05-20-2024 03:04 p.m.|20-May-2024 15:04
+    |20-MAY-24 03.04.00.000000 PM|20/May/24 3:04 PM|20MAY2024:15:04:00
+    |May 20, 2024 3:04 PM|Monday, May 20th, 2024 at 3:04pm
+    |20. Mai 2024, 15:04 Uhr|20 mai 2024 à 15h04|20 de mayo de 2024 15:04
+    |2024-May-20 15:04|Mon May 20 17:04:00 CEST 2024
+    |Mon, 20 May 2024 11:04:00 -0400|20/May/2024:17:04:00 +0200
+    |Mon May 20 2024 17:04:00 GMT+0200 (Central European Summer Time)
+    |2024-05-20T17:04+02:00[Europe/Paris]|2024-05-20 20:34:00+05:30
+    |2024-05-20 17:04:00+02|2024-05-20 15:04:00 UTC|2024-05-20 08:04 PDT
+    |15:04 20/05/2024|2024-05-20 10:04-05|20240520T150400Z|20240520150400
+    |202405201504|20240520 1504|2024年5月20日 15:04|1716217440|1716217440.0
+    |1716217440000|1716217440000000|1716217440000000000|1.71621744e9
+    |45432.6277777778|45432,62778|'2024-05-20 15:04|2024-05-20/15:04:00
+    |2024-05-20 15:04:00.0000000|mar. 20 mai 2024 15:04""".replace("\n    ", "").split("|"),
 )
 def test_one_moment_in_many_formats(text):
     assert utc(text, f" {text} ") == ["2024-05-20 15:04:00"] * 2
@@ -185,3 +192,24 @@ def test_clock_changes():
         )
         spring = utc("2024-03-31 02:30", timezone="Europe/Berlin")
     assert [time[11:16] for time in autumn + spring] == ["00:40", "01:10", "01:50", "01:00"]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "January February March April May June July August September October November December",
+        "Jänner Februar März April Mai Juni Juli August Sept. Okt. Nov. Dez.",
+        "janv. févr. mars avril mai juin juil. août sept. oct. nov. déc.",
+        "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+        "jan feb mrt apr mei jun jul aug sep okt nov dec",
+        "gen feb mar apr mag giu lug ago set ott nov dic",
+        "jan fev mar abr mai jun jul ago set out nov dez",
+    ],
+)
+def test_month_names(names):
+    log = log_of(*(f"3 {name} 2024" for name in names.split()))
+    assert log[TIME].dt.month.tolist() == list(range(1, 13))
+
+
+def test_a_fraction_of_a_second_is_exact():
+    assert utc("2024-05-20 23:59:59.999999") == ["2024-05-20 23:59:59.999999"]

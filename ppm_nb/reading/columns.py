@@ -15,58 +15,57 @@ import pandas as pd
 
 from ..core.errors import PPMError, option, warn
 from .table import ACTIVITY, CASE, ENDS, LIFECYCLE, START, TIME
-from .values import as_text, first_values, holds_dates, is_missing
+from .values import as_text, holds_times, is_missing, some_values
 
 # %% auto #0
-__all__ = ['Roles', 'KEYWORDS', 'STATUS', 'NEW_VALUE', 'FIELD', 'best_named', 'named_for', 'header_score', 'unique_names',
-           'holds_times', 'find_roles']
+__all__ = ['Roles', 'KEYWORDS', 'STATUS', 'FIELD', 'best_named', 'named_for', 'header_score', 'unique_names', 'find_roles']
 
 # %% ../../nbs/reading/columns.ipynb #7b925779
 Roles: TypeAlias = dict[str, list[str]]
 KEYWORDS = {CASE: "case", ACTIVITY: "activity", TIME: "timestamp", START: "start"}
 
-_ID, _TIME = (
-    "(id|identifier|key|number|no|nr|nummer|ref|reference)",
-    "(timestamp|datetime|time|date|ts|at|on)",
-)
+_ID = "(id|identifier|key|number|no|nr|nummer|ref|reference)"
+_TIME = "(timestamp|datetime|time|date|ts|at|on|zeit(punkt)?|datum)"
+_EVENT = "(event|activity)"
 _THING = (
     "(ticket|incident|order|request|application|claim|issue|document|invoice|vorgangs?|auftrags?)"
 )
 _STATUS = "(status|state|stage|phase|zustand|etat|statut|estado|stato|fase)(name)?"
 STATUS = f"{_STATUS} (?!sub).*{_STATUS}"
-NEW_VALUE = "(new|to|neuer?)(value|string|wert)|valuenew to|new|value"
-FIELD = "(changed)?(field|feld|attribute|property)(name|changed)?|fname"
+_NEW_VALUE = "(new|to|neuer?)(value|string|wert)|valuenew to|new|value"
+FIELD = "changed field"  # the role of a field history's column of field names
+_FIELD = "(changed)?(field|feld|attribute|property)(name|changed)?|fname"
 _STATED = {
-    CASE: f"""caseconceptname caseid (case|trace|(proc|process)?inst(ance)?|fall)({_ID}|name)|idcas[eo]?
+    CASE: f"""caseconceptname caseid
+        (case|trace|(proc|process)?inst(ance)?|fall)({_ID}|name)|idcas[eo]?
         case|trace|fall|cas|caso|processinstance""",
     ACTIVITY: """activity (event)?conceptname
         activity(name|label|en|de)|aktivitae?t|activite|actividad|activiteit|attivita|atividade
         (event|task|step|action|operation|processstep)(name)?|ereignis|tatigkeit
         activity(id|code|type|description)|eventtype""",
     TIME: f"""(event)?timetimestamp (complete|completion|end)timestamp|completetime|timecomplete
-        (event|activity)?(timestamp|datetime)(utc)?|(event|activity)time|zeitstempel|horodatage|tijdstempel
-        (end(ed)?|completed?|completion|finish(ed)?){_TIME}?|timeend|end(e|zeit(punkt)?|datum)
-        (event|activity)date date|datum|fecha time|ts|zeit|zeitpunkt""",
-    START: f"starttimestamp (event|activity)?(start(ed)?|beginn?)({_TIME}|zeit(punkt)?|datum)?|timestart",
+        {_EVENT}?(timestamp|datetime)(utc)?|{_EVENT}time|zeitstempel|horodatage|tijdstempel
+        (end(ed)?|completed?|completion|finish(ed)?){_TIME}?|timeend|ende
+        {_EVENT}date date|datum|fecha time|ts|zeit|zeitpunkt""",
+    START: f"starttimestamp {_EVENT}?(start(ed)?|beginn?){_TIME}?|timestart",
     LIFECYCLE: "(event)?lifecycletransition lifecycle(id)? eventtype|registrationtype|transition",
     ENDS: "endscase",
 }
 _NEW_STATUS = f"(to|new|next|neuer?){_STATUS}|{_STATUS}(to|new|after|neu)"
 _HINTS = {
     CASE: f"{_THING}({_ID}|name)|(unique)?{_ID} {_THING}",
-    ACTIVITY: f"{_NEW_STATUS} {STATUS} {NEW_VALUE}",
+    ACTIVITY: f"{_NEW_STATUS} {STATUS} {_NEW_VALUE}",
     TIME: f"when|.*(created|updated?|changed?|modified|logged|occurred|recorded){_TIME}*",
 }
 _PERSON = (
     ".*(user|author|owner|agent|resource|assign|customer|caller|requester|reporter|who|by(id)?$).*"
 )
 _EARLIER_VALUE = f"(from|old|prev|alter?).*|{_STATUS}(from|old|before|alt)"
-_NOT_YET = r"(?i)(\b|_)(due|sla)(\b|_|date)|(?-i:Due|SLA)|deadline|target|planned|plan\b|schedul|expect|estimat|promis"
-_NOT_MILESTONE = (
-    _NOT_YET + "|f.llig|frist|last|latest|updat|modif|changed|edited|ge.ndert|birth|export|breach"
-)
+_NOT_YET = r"(?i)(?<![a-z])(due|sla\b)|(?-i:Due|SLA)|deadline|target|plan(\b|n)|expect|estim|promis"
+_NOT_MILESTONE = rf"{_NOT_YET}|f.llig|frist|la(te)?st|updat|modif|changed|edited|ndert|birth"
+_NOT_MILESTONE += "|schedul|export|breach|change.?(time|date)"
 
-
+# %% ../../nbs/reading/columns.ipynb #25f9b07c
 def _key(name: str) -> str:
     return "".join(
         letter for letter in unicodedata.normalize("NFKD", name).casefold() if letter.isalnum()
@@ -123,16 +122,6 @@ def _changes(column: pd.Series, cases: pd.Series, evidence: int = 1) -> bool | N
     )
 
 
-def holds_times(column: pd.Series) -> bool:
-    """Whether a column has dates, or numbers the size of dates under a name that suggests them."""
-    name = str(column.name)
-    is_named = re.search(r"(?i)dat(e|um|$)|stamp|(ed|[ _]at|[ _]on)$", name) or named_for(
-        [name], TIME
-    )
-    is_number = first_values(column).str.fullmatch(r"([2-7]\d{4}|[12]\d{7,18})([.,]\d+)?")
-    return holds_dates(column) or bool(is_named and len(is_number) and is_number.all())
-
-
 def _stays_close(column: pd.Series) -> bool:
     """Whether a column holds ids whose rows lie close together."""
     rows = pd.Series(np.arange(len(column)), column.index).groupby(as_text(column))
@@ -140,10 +129,10 @@ def _stays_close(column: pd.Series) -> bool:
     return (
         len(rows.size()) > 2
         and not spread > _CLOSE
-        and not first_values(column).str.match(r"\d+[.,]").any()
+        and not some_values(column).str.match(r"\d+[.,]").any()
     )
 
-
+# %% ../../nbs/reading/columns.ipynb #7ae47068
 def _case_candidates(table: pd.DataFrame, milestones: list[str]) -> list[str]:
     if stated := best_named(table.columns, _STATED[CASE]):
         return [CASE] if CASE in stated else stated
@@ -170,7 +159,7 @@ def _case_candidates(table: pd.DataFrame, milestones: list[str]) -> list[str]:
         best_named(pool.index, f".*{_ID}")
         or [name for name in pool.index if _stays_close(table[name])]
     ]
-    return list(pool.index[2 * pool > pool.max()]) or named_for(many.index, CASE)
+    return list(pool.index[pool >= _MOSTLY * pool.max()]) or named_for(many.index, CASE)
 
 # %% ../../nbs/reading/columns.ipynb #58d2c9b4
 _MAX_LABELS = 200  # A column with more values than this holds names, notes or ids.
@@ -178,14 +167,14 @@ _STAGES = "start|complete|schedule|assign|reassign|suspend|resume|withdraw|ate_a
 
 
 def _holds_stages(column: pd.Series) -> bool:
-    values = first_values(column).str.lower()
+    values = some_values(column).str.lower()
     return "complete" in set(values) and values.str.fullmatch(_STAGES).mean() > 0.5
 
 
 def _holds_labels(column: pd.Series) -> bool:
     name, is_plain = (
         str(column.name),
-        first_values(column).str.fullmatch(r"(?i)[-\d.,: ]+|true|false|yes|no"),
+        some_values(column).str.fullmatch(r"(?i)[-\d.,: ]+|true|false|yes|no"),
     )
     if (
         best_named([name], _PERSON, _EARLIER_VALUE)
@@ -203,9 +192,10 @@ def _candidates(free: pd.DataFrame, cases: pd.Series, role: str) -> list[str]:
     stated = [name for name in free.columns if best_named([name], _STATED[role])]
     if role in (LIFECYCLE, ENDS):
         return [name for name in stated if role == ENDS or _holds_stages(free[name])][:1]
-    new_values = best_named(free.columns, NEW_VALUE) if best_named(free.columns, FIELD) else []
-    if role == ACTIVITY and new_values and not best_named(stated, "activity.*|.*conceptname"):
-        return new_values
+    if role == ACTIVITY and not best_named(stated, "a[ck]?tt?ivi.*|.*conceptname"):
+        new = best_named(free.columns, _NEW_VALUE) if best_named(free.columns, _FIELD) else []
+        if new := new or best_named(free.dropna(axis=1).columns, _NEW_STATUS):
+            return new
     moving = [name for name in stated if _changes(free[name], cases, _EVIDENCE) is not False]
     if moving or role == START:
         return best_named(moving, _STATED[role])
@@ -231,7 +221,7 @@ def _candidates(free: pd.DataFrame, cases: pd.Series, role: str) -> list[str]:
     ]
     return named_for(fitting, role) or unnamed or best_named(stated, _STATED[role]) or hinted
 
-
+# %% ../../nbs/reading/columns.ipynb #5fbc3091
 def _listing(names: Iterable[str]) -> str:
     quoted = [f'"{name[:60]}"' for name in names]
     return ", ".join(quoted[:40]) + (f" and {len(quoted) - 40} more" if len(quoted) > 40 else "")
@@ -258,13 +248,18 @@ def _distinct(table: pd.DataFrame, names: list[str], role: str) -> list[str]:
     return names[:1] if all(column.equals(columns[0]) for column in columns) else names
 
 # %% ../../nbs/reading/columns.ipynb #f8643423
+_MIN_TITLES = (
+    20  # This many different values under "Task", and no repeat, are titles and not steps.
+)
+
+
 def _milestones(table: pd.DataFrame, given: Roles) -> list[str]:
     """The date columns that would be milestones if each row were a case."""
     names = table.columns
-    states_events = best_named(names, _STATED[ACTIVITY]) and best_named(
-        names, _STATED[TIME], _STATED[START]
-    )
-    if set(given) - {CASE} or states_events or best_named(names, _NEW_STATUS, FIELD):
+    steps = best_named(names, _STATED[ACTIVITY])[:1]
+    has_steps = steps and (len(table) < _MIN_TITLES or not table[steps[0]].is_unique)
+    states_events = has_steps and best_named(names, _STATED[TIME], _STATED[START])
+    if set(given) - {CASE} or states_events or best_named(names, _NEW_STATUS, _FIELD):
         return []
     return [
         name for name in names if not re.search(_NOT_MILESTONE, name) and holds_times(table[name])
@@ -299,17 +294,15 @@ def _check_settled(table: pd.DataFrame, found: Roles, given: Roles) -> None:
         options = " and ".join(
             option(KEYWORDS[role]) for role in KEYWORDS if role in unclear + guessed
         )
-        raise PPMError(
-            f"{' '.join(faults)} The columns are {_listing(table.columns)}. Name the right ones with {options}."
-        )
+        faults.append(f"The columns are {_listing(table.columns)}.")
+        raise PPMError(f"{' '.join(faults)} Name the right ones with {options}.")
     for role in guessed:
-        warn(
-            f'Column "{found[role][0]}" was taken as the {KEYWORDS[role]}. To choose, pass {option(KEYWORDS[role])}.'
-        )
+        name, keyword = found[role][0], KEYWORDS[role]
+        warn(f'Column "{name}" was taken as the {keyword}. To choose, pass {option(keyword)}.')
 
-
+# %% ../../nbs/reading/columns.ipynb #6352bece
 def find_roles(table: pd.DataFrame, given: Roles, aliases: Mapping[str, list[str]]) -> Roles:
-    """The columns for each role: those `given`, by name or by alias, and the rest by what they hold."""
+    """The columns for each role: those `given`, by name or alias, and the rest as above."""
     told = {
         role: [one for name in given[role] for one in _lookup(table, role, name, aliases)]
         for role in given
@@ -340,5 +333,7 @@ def find_roles(table: pd.DataFrame, given: Roles, aliases: Mapping[str, list[str
     has_end = TIME in told or best_named(found[TIME], _STATED[TIME])
     if found[START] and START not in told and not has_end:
         found[TIME], found[START] = found[START], []
+    if len(found[ACTIVITY]) == 1 and best_named(found[ACTIVITY], _NEW_VALUE):
+        found[FIELD] = best_named(free.columns, _FIELD)[:1]
     _check_settled(table, found, told)
     return {role: names for role, names in found.items() if names}

@@ -28,21 +28,15 @@ MAX_TRACE, MAX_ACTIVITIES, MAX_COLUMNS = 100_000, 10_000, 2_000
 def check_size(unpacked: int, packed: int) -> None:
     """Refuse a file that unpacks to more than any log does."""
     if unpacked > MAX_BYTES:
-        raise PPMError(
-            "It holds more than the limit of 4 GiB unpacked. Export fewer columns or a shorter period."
-        )
+        raise PPMError("Unpacked, it is past the limit of 4 GiB. Export a shorter period.")
     if unpacked > max(FREE_BYTES, MAX_RATIO * packed):
-        raise PPMError(
-            f"It unpacks to over {MAX_RATIO} times its size, which is the limit. Unpack it yourself first."
-        )
+        raise PPMError(f"It unpacks past the limit of {MAX_RATIO} times its size. Unpack it first.")
 
 
 def check_width(columns: int) -> None:
     """Refuse a table with too many columns."""
     if columns > MAX_COLUMNS:
-        raise PPMError(
-            f"It has over {MAX_COLUMNS:,} columns, which is the limit. Export only those that you need."
-        )
+        raise PPMError(f"It is past the limit of {MAX_COLUMNS:,} columns. Export fewer of them.")
 
 
 def check_counts(log: pd.DataFrame) -> None:
@@ -60,6 +54,7 @@ def check_counts(log: pd.DataFrame) -> None:
 
 # %% ../../nbs/reading/limits.ipynb #efb50d55
 def _content(file: IO[bytes], size: int) -> Any:
+    """The file as it unpacks. xopen gets it without its name, which could mislead."""
     if file.read(4) != b"PK\x03\x04":
         file.seek(0)
         return xopen(open(file.fileno(), "rb", closefd=False), "rb", threads=0)

@@ -39,6 +39,14 @@ def _sort_column(
     return None
 
 
+def _is_newest_first(order: NDArray[np.intp], is_later: Mask, times: NDArray[np.int64]) -> bool:
+    """Whether the rows go back in time: within cases or, if no case shows it, from case to case."""
+    goes_back = np.diff(order)[is_later] < 0
+    if len(goes_back) < 2 and (np.diff(order) < 0).any():
+        goes_back = np.diff(times)[np.diff(times) != 0] < 0
+    return bool(goes_back.sum() >= max(2, _NEWEST_FIRST * len(goes_back)))
+
+
 def _ties_run_forward(steps: NDArray[np.intp], is_later: Mask, is_tie: Mask) -> bool:
     """Whether more tied pairs of activities are usual as they stand than reversed."""
     is_clear = is_later & ~np.r_[False, is_tie[:-1]] & ~np.r_[is_tie[1:], False]
@@ -48,7 +56,7 @@ def _ties_run_forward(steps: NDArray[np.intp], is_later: Mask, is_tie: Mask) -> 
         np.sign([follows[one, other] - follows[other, one] for one, other in tied]).sum() > 0
     )
 
-
+# %% ../../nbs/reading/order.ipynb #192d8fbb
 def in_order(log: pd.DataFrame, by_columns: bool = True) -> pd.DataFrame:
     """The log sorted by case and time, with ties broken as above."""
     ids, times = log[CASE].array, pd.DatetimeIndex(log[TIME]).asi8
@@ -63,10 +71,7 @@ def in_order(log: pd.DataFrame, by_columns: bool = True) -> pd.DataFrame:
     is_later = same_case & (np.diff(times[order]) > 0)
     if (is_tie := same_case & ~is_later).any():
         rows = np.arange(len(log))
-        is_newest_first = (np.diff(order)[is_later] < 0).sum() >= max(
-            2, _NEWEST_FIRST * is_later.sum()
-        )
-        if is_newest_first and not _ties_run_forward(
+        if _is_newest_first(order, is_later, times) and not _ties_run_forward(
             log[ACTIVITY].factorize()[0][order], is_later, is_tie
         ):
             order = np.lexsort((-rows, times, cases))

@@ -9,7 +9,7 @@ import datetime
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -23,11 +23,8 @@ from ..core.errors import PPMError, option, warn
 from ppm_nb.reading.columns import (
     FIELD,
     KEYWORDS,
-    NEW_VALUE,
     Roles,
-    best_named,
     find_roles,
-    named_for,
     unique_names,
 )
 from .limits import check_counts
@@ -35,6 +32,7 @@ from .order import in_order
 from .rows import placeholders, sound_rows, with_running_steps, without_bad_starts
 from ppm_nb.reading.shapes import (
     fold_fields,
+    join_cases,
     join_clocks,
     real_milestones,
     stack_milestones,
@@ -51,15 +49,16 @@ from ppm_nb.reading.table import (
     Sheet,
     read_options,
 )
-from .times import AmbiguousDates, WallTimes, parse_times
-from .values import as_labels, as_text, is_missing, type_attributes
+from .times import WallTimes
+from .values import as_labels, as_text, is_missing, parse_together, type_sheet
 from .zones import infer_zone, localize, parse_zone
 
 # %% auto #0
-__all__ = ['LogSource', 'Reading', 'read_source', 'read_log', 'as_log', 'callers_ids']
+__all__ = ['LogSource', 'Options', 'Reading', 'read_source', 'read_log', 'as_log', 'callers_ids']
 
 # %% ../../nbs/reading/read.ipynb #ba5c9853
 LogSource: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
+Options: TypeAlias = Mapping[str, Any]
 
 
 def _from_objects(source: Any) -> pd.DataFrame:
@@ -86,98 +85,6 @@ def _sheet(source: LogSource, given: Sequence[str], encoding: str | None) -> She
         source if isinstance(source, pd.DataFrame) else _from_objects(source), type(source).__name__
     )
 
-# %% ../../nbs/reading/read.ipynb #ed6209d8
-def _wall_times(column: pd.Series, dayfirst: bool | None, sheet: Sheet) -> WallTimes:
-    if column.dtype.kind != "M":
-        return parse_times(as_text(column), dayfirst, sheet.origin)
-    times = pd.DatetimeIndex(column).as_unit("us")
-    wall = times.to_numpy() if times.tz is None else times.tz_convert(None).to_numpy()
-    return WallTimes(wall, np.full(len(wall), np.nan if times.tz is None else 0.0), "typed times")
-
-
-def _parse_together(
-    written: dict[str, pd.Series], dayfirst: bool | None, sheet: Sheet
-) -> dict[str, WallTimes]:
-    parsed = {}
-    for role, column in written.items():
-        with suppress(AmbiguousDates):
-            parsed[role] = _wall_times(column, dayfirst, sheet)
-    orders = {times.dayfirst for times in parsed.values()} - {None}
-    if len(orders) > 1:
-        names = " and ".join(f'"{column.name}"' for column in written.values())
-        raise PPMError(
-            f"Of columns {names}, one is day-first and one month-first. Export them in one format."
-        )
-    order = orders.pop() if orders else None
-    return {
-        role: parsed.get(role) or _wall_times(column, order, sheet)
-        for role, column in written.items()
-    }
-
-
-def _zone(written: pd.Series, times: WallTimes) -> datetime.tzinfo:
-    zone = (pd.DatetimeIndex(written).tz if written.dtype.kind == "M" else None) or infer_zone(
-        times
-    )
-    bare = np.isnan(times.offsets[~np.isnat(times.wall)])
-    if bare.any() and not bare.all():
-        found = f'Of the times in "{written.name}", {bare.sum():,} have no offset'
-        warn(f"{found} and were taken as {zone}; see {option('timezone')}.")
-    return zone
-
-# %% ../../nbs/reading/read.ipynb #5443cde2
-def _end_marks(column: pd.Series) -> pd.Series:
-    words = as_text(column).fillna("").str.strip().str.lower()
-    marks = words.isin(["true", "1", "yes", "wahr"])
-    if len(odd := column[~marks & ~words.isin(["false", "0", "no", "falsch", ""])]):
-        raise PPMError(
-            f'Column "{column.name}" must be true or false, but row {odd.index[0]} has "{odd.iloc[0]}".'
-        )
-    return marks
-
-
-def _typed(
-    table: pd.DataFrame, sheet: Sheet, zone: datetime.tzinfo, dayfirst: bool | None
-) -> pd.DataFrame:
-    text = pd.DataFrame(
-        {name: as_text(table[name]) for name in table.columns if name not in sheet.typed},
-        table.index,
-    )
-    naive = table.select_dtypes("datetime").columns.intersection(list(sheet.typed))
-    placed = {name: localize(_wall_times(table[name], None, sheet), zone) for name in naive}
-    return table.assign(
-        **dict(type_attributes(text, zone, dayfirst, sheet.decimal).items()), **placed
-    )
-
-
-def _with_cases(log: pd.DataFrame, sheet: Sheet, dayfirst: bool | None) -> pd.DataFrame:
-    table, ids = sheet.table, log[CASE].drop_duplicates()
-    matches = {name: ids.isin(as_labels(table[name])).sum() for name in table.columns}
-    key = max(matches, key=lambda name: (matches[name], bool(named_for([name], CASE))), default="")
-    if not matches.get(key):
-        raise PPMError(
-            f'No column of the table of cases holds the log\'s ids, such as "{ids.iloc[0]}".'
-        )
-    table = table.set_axis(pd.Index(as_labels(table[key]))).drop(columns=key)
-    table = table[table.index.notna() & ~table.apply(as_text).reset_index().duplicated().to_numpy()]
-    if table.index.has_duplicates:
-        repeated = table.index[table.index.duplicated()][0]
-        raise PPMError(
-            f'The table of cases has different rows for case "{repeated}". Keep one for each case.'
-        )
-    for fault, odd in (
-        ("have no row in the table of cases", ids[~ids.isin(table.index)].array),
-        ("have no events, and were left out", table.index.difference(pd.Index(ids)).array),
-    ):
-        if len(odd):
-            warn(f'{len(odd):,} of the cases {fault}, such as "{odd[0]}".')
-    table = _typed(table, sheet, log[TIME].dt.tz, dayfirst).reindex(log[CASE]).set_axis(log.index)
-    names = [
-        f"case:{name}" if name in (*log.columns, START, ENDS, LIFECYCLE) else name
-        for name in table.columns
-    ]
-    return pd.concat([log, table], axis=1).set_axis(unique_names([*log.columns, *names]), axis=1)
-
 # %% ../../nbs/reading/read.ipynb #10d39d24
 @dataclass(frozen=True)
 class Reading:
@@ -197,108 +104,104 @@ def _activities(table: pd.DataFrame, names: list[str]) -> pd.Series:
     return joined
 
 
-def _read_events(
-    sheet: Sheet, roles: Roles, timezone: str | datetime.tzinfo | None, dayfirst: bool | None
-) -> tuple[pd.DataFrame, WallTimes]:
+def _end_marks(column: pd.Series) -> pd.Series:
+    words = as_text(column).fillna("").str.strip().str.lower()
+    marks = words.isin(["true", "1", "yes", "wahr"])
+    if len(odd := column[~marks & ~words.isin(["false", "0", "no", "falsch", ""])]):
+        raise PPMError(f'"{column.name}" has "{odd.iloc[0]}" in row {odd.index[0]}, not a flag.')
+    return marks
+
+
+def _zone(written: pd.Series, times: WallTimes) -> datetime.tzinfo:
+    zone = pd.DatetimeIndex(written).tz if written.dtype.kind == "M" else None
+    zone = zone or infer_zone(times)
+    bare = np.isnan(times.offsets[~np.isnat(times.wall)])
+    if bare.any() and not bare.all():
+        found = f'Of the times in "{written.name}", {bare.sum():,} have no offset'
+        warn(f"{found} and were taken as {zone}; see {option('timezone')}.")
+    return zone
+
+# %% ../../nbs/reading/read.ipynb #847c3aaa
+def _read_events(sheet: Sheet, roles: Roles, options: Options) -> tuple[pd.DataFrame, WallTimes]:
     """The log in a sheet that has a row for each event, and its times as they were written."""
     table = sheet.table
-    written = {
-        role: table[roles[role][0]].infer_objects() for role in (TIME, START) if role in roles
-    }
-    parsed = _parse_together(written, dayfirst, sheet)
-    zone = _zone(written[TIME], parsed[TIME]) if timezone is None else parse_zone(timezone)
-    if re.match("YY[^Y]", parsed[TIME].format):
+    column = {role: table[names[0]] for role, names in roles.items()}
+    written = {role: column[role].infer_objects() for role in (TIME, START) if role in roles}
+    parsed = parse_together(written, options.get("dayfirst"), sheet.origin)
+    times = parsed[TIME]
+    zone = parse_zone(options["timezone"]) if "timezone" in options else _zone(written[TIME], times)
+    if re.match("YY[^Y]", times.format):
         warn(
-            f'Column "{written[TIME].name}" was read with the year first. If that is wrong, pass {option("dayfirst")}.'
+            f'"{roles[TIME][0]}" was read with the year first. If wrong, pass {option("dayfirst")}.'
         )
+
     events = pd.DataFrame(
-        {CASE: as_labels(table[roles[CASE][0]]), ACTIVITY: _activities(table, roles[ACTIVITY])}
+        {CASE: as_labels(column[CASE]), ACTIVITY: _activities(table, roles[ACTIVITY])}
     )
-    events = events.assign(
-        **{role: localize(times, zone, events[CASE]) for role, times in parsed.items()}
-    )
+    events = events.assign(**{role: localize(parsed[role], zone, events[CASE]) for role in parsed})
     if LIFECYCLE in roles:
-        events[LIFECYCLE] = as_labels(table[roles[LIFECYCLE][0]])
-    field = (
-        best_named(table.columns, FIELD)[:1] if best_named(roles[ACTIVITY][:1], NEW_VALUE) else []
-    )
-    if is_history := bool(field) and len(roles[ACTIVITY]) == 1:
-        events[ACTIVITY] = events[ACTIVITY].mask(
-            is_missing(events[ACTIVITY]), as_labels(table[field[0]])
-        )
+        events[LIFECYCLE] = as_labels(column[LIFECYCLE])
+    if FIELD in roles:
+        events[FIELD] = as_labels(column[FIELD])
+        events[ACTIVITY] = events[ACTIVITY].mask(is_missing(events[ACTIVITY]), events[FIELD])
     if START in roles:
         events = with_running_steps(without_bad_starts(events, written[START]), written[TIME])
-    if not (keep := sound_rows(events, written[TIME])).all():
-        events, table = events[keep], table[keep]
-    copies = [
-        role
-        for role, names in roles.items()
-        if role in table and table[role].equals(table[names[0]])
-    ]
-    rest = table.drop(columns=[*chain(*roles.values()), *copies])
-    rest = _typed(rest, sheet, zone, parsed[TIME].dayfirst if dayfirst is None else dayfirst)
-    rest.columns = pd.Index(unique_names([*events.columns, *rest.columns])[events.shape[1] :])
-    log = pd.concat([events, rest], axis=1)
+    keep = sound_rows(events, written[TIME])
+
+    copies = [role for role in roles if role in table and table[role].equals(column[role])]
+    rest = table.drop(columns=[*chain(*roles.values()), *copies])[keep]
+    rest = type_sheet(sheet, rest, zone, options.get("dayfirst", times.dayfirst))
+    log = pd.concat([events[keep], rest], axis=1).set_axis(unique_names([*events, *rest]), axis=1)
     if ENDS in roles:
-        log[ENDS] = _end_marks(table[roles[ENDS][0]])
+        log[ENDS] = _end_marks(column[ENDS][keep])
     log = in_order(log)
-    return fold_fields(
-        log.drop(columns=field), as_labels(log[field[0]])
-    ) if is_history else log, parsed[TIME]
+    return fold_fields(log.drop(columns=FIELD), log[FIELD]) if FIELD in roles else log, times
 
 
 def _read_milestones(
-    sheet: Sheet, roles: Roles, timezone: str | datetime.tzinfo | None, dayfirst: bool | None
+    sheet: Sheet, roles: Roles, options: Options
 ) -> tuple[pd.DataFrame, WallTimes]:
     """The same for a sheet that has a row for each case."""
-    table = stack_milestones(sheet.table, roles[TIME], name := ", ".join(roles[TIME]))
-    roles = {CASE: roles[CASE], ACTIVITY: [ACTIVITY], TIME: [name]}
-    log, times = _read_events(replace(sheet, table=table), roles, timezone, dayfirst)
+    name = ", ".join(roles[TIME])
+    sheet = replace(sheet, table=stack_milestones(sheet.table, roles[TIME], name))
+    log, times = _read_events(
+        sheet, {CASE: roles[CASE], ACTIVITY: [ACTIVITY], TIME: [name]}, options
+    )
     return log.drop_duplicates([CASE, ACTIVITY, TIME]).reset_index(drop=True), times
 
+# %% ../../nbs/reading/read.ipynb #2384d0e5
+def _named_columns(options: Options) -> Roles:
+    values = {role: np.atleast_1d(options.get(keyword, [])) for role, keyword in KEYWORDS.items()}
+    return {role: [str(name) for name in names] for role, names in values.items() if len(names)}
 
-def _interpret(sheet: Sheet, options: dict[str, Any], remembered: Mapping[str, Any]) -> Reading:
+
+def _interpret(sheet: Sheet, passed: Options, remembered: Options) -> Reading:
     sheet, clocks = join_clocks(sheet)
-    table = sheet.table
-    if all(name in table for names in _named_columns(remembered).values() for name in names):
-        options = dict(remembered) | options
+    table, options = sheet.table, {**remembered, **passed}
+    still_fit = set(chain(*_named_columns(remembered).values())) <= set(table.columns)
+    given = _named_columns(options if still_fit else passed)
     aliases = {clock: [date] for date, clock in clocks.items()} | dict(sheet.classifiers)
-    roles = find_roles(table, given := _named_columns(options), aliases)
-    timezone, dayfirst = (options.get(key, remembered.get(key)) for key in ("timezone", "dayfirst"))
+    roles = find_roles(table, given, aliases)
     if ACTIVITY not in roles and TIME not in given:
-        parsed = _parse_together({name: table[name] for name in roles[TIME]}, dayfirst, sheet)
-        roles[TIME] = real_milestones(
-            pd.DataFrame({name: times.wall for name, times in parsed.items()})
-        )
-    log, times = (_read_events if ACTIVITY in roles else _read_milestones)(
-        sheet, roles, timezone, dayfirst
-    )
+        dates = {name: table[name] for name in roles[TIME]}
+        parsed = parse_together(dates, options.get("dayfirst"), sheet.origin)
+        roles[TIME] = real_milestones(pd.DataFrame({name: parsed[name].wall for name in dates}))
+    log, times = (_read_events if ACTIVITY in roles else _read_milestones)(sheet, roles, options)
     check_counts(log)
-    found = {
+
+    resolved: dict[str, Any] = {
+        key: str(options[key]) for key in ("timezone", "encoding") if key in options
+    }
+    resolved |= {
         KEYWORDS[role]: names if names[1:] else names[0]
         for role, names in roles.items()
         if role in KEYWORDS
     }
-    found |= {
-        "timezone": timezone and str(timezone),
-        "dayfirst": times.dayfirst,
-        "encoding": options.get("encoding"),
-    }
-    log.attrs = {READ_OPTIONS: {key: value for key, value in found.items() if value is not None}}
-    shown = {
-        role: ", ".join(f"{name} + {clocks[name]}" if name in clocks else name for name in names)
-        for role, names in roles.items()
-    }
+    resolved |= {} if times.dayfirst is None else {"dayfirst": times.dayfirst}
+    log.attrs = {READ_OPTIONS: resolved}
+    labels = {date: f"{date} + {clock}" for date, clock in clocks.items()}
+    shown = {role: ", ".join(labels.get(name, name) for name in roles[role]) for role in roles}
     return Reading(log, sheet.format, shown, times.format, len(table))
-
-
-def _named_columns(options: Mapping[str, Any]) -> Roles:
-    values = {role: options[keyword] for role, keyword in KEYWORDS.items() if keyword in options}
-    return {
-        role: [str(name) for name in np.atleast_1d(names)]
-        for role, names in values.items()
-        if np.size(names)
-    }
 
 # %% ../../nbs/reading/read.ipynb #c560704a
 @contextmanager
@@ -312,10 +215,8 @@ def _naming(source: LogSource) -> Iterator[None]:
         raise
 
 
-def read_source(
-    source: LogSource, remembered: Mapping[str, Any] | None = None, **options: Any
-) -> Reading:
-    """What `read_log` reads, and how. `remembered` options apply where they fit, and `options` do not say."""
+def read_source(source: LogSource, remembered: Options | None = None, **options: Any) -> Reading:
+    """What `read_log` reads with these options, and how it was read."""
     if unknown := set(options) - {*KEYWORDS.values(), "timezone", "dayfirst", "encoding", "cases"}:
         raise PPMError(f"{unknown.pop()}= is not an option of read_log.")
     options = {key: value for key, value in options.items() if value is not None}
@@ -328,7 +229,7 @@ def read_source(
     if "cases" in options:
         with _naming(options["cases"]):
             cases = join_clocks(_sheet(options["cases"], [], known.get("encoding")))[0]
-            log = _with_cases(
+            log = join_cases(
                 reading.log, cases, read_options(reading.log).get("dayfirst", known.get("dayfirst"))
             )
         log.attrs = reading.log.attrs
@@ -381,7 +282,7 @@ def _is_canonical(frame: pd.DataFrame) -> bool:
     )
 
 
-def as_log(source: LogSource, remembered: Mapping[str, Any] | None = None) -> pd.DataFrame:
+def as_log(source: LogSource, remembered: Options | None = None) -> pd.DataFrame:
     """The canonical log, read with a model's `remembered` options where they fit."""
     if isinstance(source, pd.DataFrame) and _is_canonical(source):
         check_counts(source)

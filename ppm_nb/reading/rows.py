@@ -24,9 +24,8 @@ def placeholders(times: pd.Series) -> Mask:
     """Which times stand for "no date"."""
     moments = times.dt.tz_convert(None).to_numpy()
     is_shifted = not ((moments > np.datetime64("1971")) & (moments < np.datetime64("2090"))).any()
-    found: Mask = (moments < np.datetime64("1800")) | (
-        moments > np.datetime64("9000" if is_shifted else "2200")
-    )
+    limit = np.datetime64("9000" if is_shifted else "2200")
+    found: Mask = (moments < np.datetime64("1800")) | (moments > limit)
     if not ((moments < np.datetime64("1971")) | (moments > np.datetime64("2099"))).any():
         return found
     distances = [np.abs(moments - sentinel) for sentinel in _SENTINELS]
@@ -39,7 +38,7 @@ def placeholders(times: pd.Series) -> Mask:
 
 
 def _strays(times: pd.Series) -> Mask:
-    """Which times lie years away from nearly all the others."""
+    """Which times lie over five years, and three times the log's main span, from that span."""
     low, high = times.quantile([0.1, 0.9], interpolation="nearest")
     margin = max(3 * (high - low), pd.Timedelta(days=5 * 365))
     return np.asarray((low - times > margin) | (times - high > margin))
@@ -50,12 +49,10 @@ def _report(what: str, rows: Mask, events: pd.DataFrame, written: pd.Series | No
     for at in np.flatnonzero(rows)[:5]:
         details = [f'case "{case[:60]}"'] if pd.notna(case := events[CASE].iloc[at]) else []
         details += [] if written is None else [repr(as_text(written.iloc[[at]]).iloc[0][:60])]
-        places.append(
-            f"{events.index.name or 'row'} {events.index[at]}"
-            + f" ({', '.join(details)})" * bool(details)
-        )
-    count = int(rows.sum())
-    return f"{count:,} {'row' if count == 1 else 'rows'} {what}: {', '.join(places)}{', ...' if count > 5 else '.'}"
+        place = f"{events.index.name or 'row'} {events.index[at]}"
+        places.append(f"{place} ({', '.join(details)})" if details else place)
+    count = "1 row" if rows.sum() == 1 else f"{rows.sum():,} rows"
+    return f"{count} {what}: {', '.join(places)}{', ...' if rows.sum() > 5 else '.'}"
 
 
 def _absent(times: pd.Series, written: pd.Series) -> Mask:
@@ -97,9 +94,8 @@ def sound_rows(events: pd.DataFrame, time: pd.Series) -> Mask:
     unreadable = events[TIME].isna().to_numpy() & ~blank
     if 2 * unreadable.sum() > (~blank).sum():
         problem = _report(f"of column {column} cannot be read as times", unreadable, events, time)
-        raise PPMError(
-            f"{problem} Write them as 2024-03-01 09:30, or name another column with {option('timestamp')}."
-        )
+        advice = f"Write them as 2024-03-01 09:30, or name another with {option('timestamp')}."
+        raise PPMError(f"{problem} {advice}")
     keep, reports = np.ones(len(events), bool), []
     for fault, rows, shown in (
         ("no case id", events[CASE].isna().to_numpy(), None),
@@ -113,15 +109,10 @@ def sound_rows(events: pd.DataFrame, time: pd.Series) -> Mask:
             keep &= ~rows
     if not keep.any():
         raise PPMError(" ".join(["It holds no events.", *reports]))
-    if (strays := _strays(events[TIME].where(keep))).any():
-        reports.append(
-            "Kept " + _report("dated years away from the rest of the log", strays, events, time)
-        )
-    if (rounded := events[CASE].str.fullmatch(r"\d[.,]\d+E\+\d\d").to_numpy(bool)).any():
-        reports.append(
-            "Kept "
-            + _report("with ids that a spreadsheet has rounded, and so merged", rounded, events)
-        )
     for report in reports:
         warn(report)
+    if (strays := _strays(events[TIME].where(keep))).any():
+        warn("Kept " + _report("dated years away from the rest of the log", strays, events, time))
+    if (rounded := events[CASE].str.fullmatch(r"\d[.,]\d+E\+\d\d").to_numpy(bool)).any():
+        warn("Kept " + _report("with rounded ids, which merge cases", rounded, events))
     return keep

@@ -46,11 +46,11 @@ def _header_row(rows: Sequence[Sequence[str]], given: Sequence[str]) -> int:
 
 
 def _is_blank(cells: pd.Series) -> pd.Series:
-    return cells.fillna("").str.fullmatch(r"\s*([-=+]{3,}\s*)?")  # or a line drawn under a header
+    return cells.fillna("").str.fullmatch(r"\s*([-=+:]{3,}\s*)?")  # or a line drawn under a header
 
 
 def _under_header(rows: pd.DataFrame, number: int) -> pd.DataFrame:
-    """The rows under the first, whose `number` is given, less blank rows, blank columns and a saved index."""
+    """The rows under the first, whose number is given, less what is blank or a saved index."""
     header = rows.iloc[0].fillna("").tolist()
     body = rows.iloc[1:].set_axis(unique_names(header), axis=1)
     body.index = pd.RangeIndex(number + 1, number + len(rows))
@@ -86,10 +86,8 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     if "\0" in text:
         raise PPMError("It holds zero bytes, so it is damaged or is not text. Export it again.")
     if not encoding and "1252" in str(name) and (word := re.search(r"[^\0-\x7f]\w{0,20}", text)):
-        found = text[max(0, word.start() - 8) : word.end()]
-        warn(
-            f"The text is not Unicode. Read as {name}, it has {found!r}. If that is wrong, pass {option('encoding')}."
-        )
+        found = f"Read as {name}, it has {text[max(0, word.start() - 8) : word.end()]!r}"
+        warn(f"The text is not Unicode. {found}. If that is wrong, pass {option('encoding')}.")
     return text, str(name)
 
 
@@ -99,15 +97,13 @@ def read_lines(path: Path) -> list[str]:
 
 
 def _check_quotes(table: pd.DataFrame, separator: str) -> None:
-    """Two stray quotes make one cell of several rows. Such a cell has a row's separators on each line, and a date."""
+    """Two stray quotes make several rows one cell, with their separators and their dates."""
     for name in table.columns:
         cells = table[name][table[name].str.contains(r"[\r\n]")]
         separators_in_rows = cells.str.count(r"\r\n?|\n") * (table.shape[1] - 1)
         cells = cells[cells.str.count(re.escape(separator)) >= separators_in_rows]
         if len(cells := cells[cells.str.contains(r"\d[-/.:]\d\d?[-/.:]\d|\d:\d\d")]):
-            warn(
-                f'A stray quote in column "{name}" of row {cells.index[0]} seems to swallow later rows. Remove it.'
-            )
+            warn(f'A stray quote in "{name}" of row {cells.index[0]} seems to swallow later rows.')
 
 # %% ../../nbs/reading/sources.ipynb #86fd12e0
 def _header_line(lines: Sequence[str], given: Sequence[str]) -> int:
@@ -158,7 +154,7 @@ def _rows(text: str, dialect: dict[str, Any], widths: list[int], top: int) -> pd
         raise PPMError(f"Row {top + 1 + long.index[0]} {advice}")
     return pd.DataFrame(rows.iloc[:, : widths[0]])
 
-
+# %% ../../nbs/reading/sources.ipynb #3f5449a3
 def read_text(data: bytes, given: Sequence[str], encoding: str | None = None) -> Sheet:
     """A CSV file in any dialect."""
     text, encoding = _decode(data, encoding)
@@ -226,15 +222,13 @@ def _read_workbook(data: bytes, given: Sequence[str]) -> Sheet:
         key=lambda name: (scores[name], name in shown, scores[name] < 2 and len(sheets[name])),
     )
     if others := [other for other in names if other != name and scores[other] >= 3]:
-        warn(
-            f'Only sheet "{name}" was read, though "{others[0]}" also looks like a log. Put all events on one sheet.'
-        )
+        warn(f'Only sheet "{name}" was read, though "{others[0]}" also looks like a log.')
     top = _header_row(sheets[name][:_TOP], given)
     check_width(len(sheets[name][top]))
     table = _under_header(pd.DataFrame(sheets[name][top:], dtype="str").replace("", None), top + 1)
     return Sheet(table, f'workbook, sheet "{name}"', origin=_day_zero(data))
 
-
+# %% ../../nbs/reading/sources.ipynb #12919131
 def _day_zero(data: bytes) -> str:
     """The date from which a workbook counts days, which calamine does not tell."""
     settings = zipfile.Path(io.BytesIO(data), "xl/workbook.xml") if data.startswith(b"PK") else None
@@ -264,7 +258,7 @@ def _read_parquet(source: Path | pa.BufferReader, size: int) -> Sheet:
 
 
 def from_frame(frame: pd.DataFrame, format: str) -> Sheet:
-    """A DataFrame with plain column names, its named index as columns, and its rows numbered from 0."""
+    """A DataFrame with plain column names, its named index as columns, and rows from 0."""
     check_width(frame.shape[1])
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(levels) if levels else frame
@@ -283,7 +277,7 @@ def read_file(path: Path, given: Sequence[str], encoding: str | None = None) -> 
     start = head[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
     if start.startswith(b"<") and re.search(rb"<(!doctype html|html|head|body|table)[ >]", start):
         raise PPMError(
-            "It is a web page (HTML), not a log. Download the file itself, or save the table as CSV."
+            "It is a web page (HTML). Download the log itself, or save the table as CSV."
         )
     if start.startswith((b"<?xml", b"<!")) or re.match(rb"<(\w+:|workflow)?log\b", start):
         return read_xes(chain([head], pieces))
@@ -294,9 +288,7 @@ def read_file(path: Path, given: Sequence[str], encoding: str | None = None) -> 
     if start.startswith(b"version https://git-lfs"):
         raise PPMError("It is a Git LFS pointer, not the log. Fetch the file with: git lfs pull")
     if re.match(rb'\[?\s*{\s*"|%pdf|sqlite format', start):
-        raise PPMError(
-            "It is not a CSV, XES, Parquet or spreadsheet file. Export the events in one of those formats."
-        )
+        raise PPMError("It is not a CSV, XES, Parquet or spreadsheet file. Export it as one.")
     data = b"".join([head, *pieces])
     if head.startswith(b"PAR1"):
         return _read_parquet(pa.BufferReader(data), len(data))

@@ -70,7 +70,7 @@ def dates_only(log: pd.DataFrame) -> bool:
 
 
 def in_days(times: pd.Series, calendar: bool = False) -> NDArray[np.float64]:
-    """Times as days since 1970: in UTC, or on their own clock if `calendar` or they have no zone."""
+    """Days since 1970: in UTC, or on the times' own clock if `calendar` or they have no zone."""
     naive = (
         times.dt.tz_localize(None) if calendar or times.dt.tz is None else times.dt.tz_convert(None)
     )
@@ -97,16 +97,11 @@ def moment_days(moment: pd.Timestamp, log: pd.DataFrame) -> float:
 # %% ../../nbs/reading/table.ipynb #e7d5d280
 def parse_moment(value: Moment, log: pd.DataFrame, name: str = "as_of") -> pd.Timestamp:
     """A user's date or time, in the log's zone."""
-    readable = (
-        re.match(r"\s*\d{4}", value)
-        if isinstance(value, str)
-        else isinstance(value, datetime.date | np.datetime64)
-    )
-    moment = pd.to_datetime(value, errors="coerce") if readable else None
+    is_date = isinstance(value, Moment) and re.match(r"\s*\d{4}", str(value))
+    moment = pd.to_datetime(value, errors="coerce") if is_date else None
     if moment is None or pd.isna(moment):
-        raise PPMError(
-            f"{option(name, str(value))} is not a date that starts with its year. Write it as 2024-03-01 or 2024-03-01 09:30."
-        )
+        advice = "Write it as 2024-03-01 or 2024-03-01 09:30."
+        raise PPMError(f"{option(name, value)} is not a date that starts with its year. {advice}")
     zone = log[TIME].dt.tz
     return moment.tz_convert(zone) if moment.tz else moment.tz_localize(zone, True, "shift_forward")
 

@@ -49,7 +49,7 @@ _LAYOUTS = (
     rf"(?P<date>{_MONTH} +00?) {_CLOCK}{_ZONE}(?P<year> 0000)",
 )
 
-
+# %% ../../nbs/reading/times.ipynb #6dde3c11
 @lru_cache(maxsize=1000)
 def match_shape(shape: str) -> re.Match[str] | None:
     """Where the parts of a time stand in a shape, which may have a weekday and a zone's name."""
@@ -68,6 +68,9 @@ def _shapes(text: pd.Series) -> pd.Series:
     )
 
 # %% ../../nbs/reading/times.ipynb #affb60ac
+_DAY = 86_400  # seconds
+
+
 def _label(shape: str, labels: str) -> str:
     """The shape with its numbers replaced by the labels, one after another."""
     remaining = iter(labels.split())
@@ -90,10 +93,10 @@ def _parts(values: pd.Series, shape: re.Match[str]) -> pd.DataFrame:
     seconds, offsets = np.zeros(len(values)), np.full(len(values), np.nan)
     if "clock" in part:
         parsed = pc.strptime(pa.array(part["clock"]), _label(shape["clock"], "%H %M %S"), "s", True)
-        seconds = np.asarray(parsed.cast(pa.int64()), float) % 86_400
-        seconds[part["clock"].str.fullmatch("24[0:.h]*")] = 86_400
+        seconds = np.asarray(parsed.cast(pa.int64()), float) % _DAY
+        seconds[part["clock"].str.fullmatch("24[0:.h]*")] = _DAY
     if "half" in part:
-        noon = 43_200
+        noon = _DAY / 2
         seconds = np.where(
             seconds >= noon + 3600, seconds, seconds % noon + noon * (shape["half"] in "pP")
         )
@@ -102,12 +105,12 @@ def _parts(values: pd.Series, shape: re.Match[str]) -> pd.DataFrame:
     if "zone" in part:
         codes, zones = part["zone"].factorize()
         offsets = np.array([_offset(zone) for zone in zones])[codes]
-        seconds[np.abs(offsets) > 16 * 60] = np.nan
+        seconds[np.abs(offsets) > 16 * 60] = np.nan  # No zone is that far from UTC.
     return pd.DataFrame(
         {"date": part["date"] + part.get("year", ""), "seconds": seconds, "offset": offsets}
     )
 
-
+# %% ../../nbs/reading/times.ipynb #49bf05a5
 def _in_numbers(date: str) -> str:
     """A date as 2024-5-20 if its spelling shows the order, and otherwise as 20/5/2024."""
     numbers = [date[:4], date[4:6], date[6:]] if date.isdigit() else re.findall(r"\d+", date)
@@ -157,9 +160,8 @@ def _choose_order(text: pd.Series, readings: dict[str, Times], dayfirst: bool | 
     if dayfirst is not None:
         agree, against = (day_only, month_only) if dayfirst else (month_only, day_only)
         if against.sum() > agree.sum():
-            raise PPMError(
-                f"{column} does not fit {option('dayfirst', dayfirst)}: it has {_example(text, against)}."
-            )
+            passed = option("dayfirst", dayfirst)
+            raise PPMError(f"{column} does not fit {passed}: it has {_example(text, against)}.")
         return "DD MM YY" if dayfirst else "MM DD YY"
     known = [dates[~np.isnat(dates)].astype(int) for dates in (by_year, by_day, by_month)]
     spans = [np.ptp(days) if 2 * len(days) > max(map(len, known)) else np.inf for days in known]
@@ -168,7 +170,7 @@ def _choose_order(text: pd.Series, readings: dict[str, Times], dayfirst: bool | 
     if day_only.any() and month_only.any():
         raise PPMError(
             f"{column} mixes day-first dates ({_example(text, day_only)}) with month-first dates "
-            f"({_example(text, month_only)}). Export it in one format. {ask} to leave out the rows that do not fit."
+            f"({_example(text, month_only)}). Export it in one format. {ask} to keep one kind."
         )
     either = fits_day & (by_day != by_month)
     if either.any() and not (day_only | month_only).any():
@@ -184,10 +186,8 @@ def _check_not_inverted(text: pd.Series, usual: Times, inverted: Times) -> None:
         np.isnat(usual) & (inverted > np.datetime64("1901")) & (inverted < np.datetime64("2100"))
     )
     if only_inverted.sum() > 1 and not (np.isnat(inverted) & ~np.isnat(usual)).any():
-        example = _example(text, only_inverted)
-        raise PPMError(
-            f'Column "{text.name}" has the day before the month, as in {example}. Export it as YYYY-MM-DD.'
-        )
+        found = f"the day before the month, as in {_example(text, only_inverted)}"
+        raise PPMError(f'Column "{text.name}" has {found}. Export it as YYYY-MM-DD.')
 
 
 def _check_not_half_swapped(text: pd.Series, wall: Times, as_text: Mask) -> None:
@@ -200,9 +200,9 @@ def _check_not_half_swapped(text: pd.Series, wall: Times, as_text: Mask) -> None
     fits_swapped = (12 * changed.year + changed.day).isin(months).sum()
     if left.day.min() > 12 >= changed.day.max() and fits_swapped > fits_as_is:
         raise PPMError(
-            f'Column "{text.name}" has text for days after the 12th ({_example(text, as_text)}) and converted dates '
-            f"for the rest ({_example(text, converted)}): a spreadsheet has swapped day and month in those. "
-            "Export the log again, without opening it in the spreadsheet."
+            f'A spreadsheet has swapped day and month in column "{text.name}": days after the 12th '
+            f"are text ({_example(text, as_text)}), and the rest were converted "
+            f"({_example(text, converted)}). Export the log again, and do not open it first."
         )
 
 # %% ../../nbs/reading/times.ipynb #76a5eac9
@@ -226,7 +226,7 @@ class WallTimes:
 
 
 def _with_counts(text: pd.Series, times: WallTimes, origin: str) -> WallTimes:
-    """The times again, if the column holds counts. Spreadsheet days may stand beside written dates."""
+    """The times again, if the column holds counts. Days may stand beside written dates."""
     written = (times.wall > np.datetime64("1901")) & (times.wall < np.datetime64("2100"))
     if (
         written.sum() >= 0.99 * len(text)

@@ -7,18 +7,20 @@ from __future__ import annotations
 
 import datetime
 import re
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from ..core.errors import PPMError, warn
-from .table import Mask
-from .times import AmbiguousDates, match_shape, parse_times
+from .table import SPREADSHEET_ORIGIN, Mask, Sheet
+from .times import AmbiguousDates, WallTimes, match_shape, parse_times
 from .zones import localize
 
 # %% auto #0
-__all__ = ['MISSING', 'cell_text', 'as_text', 'as_labels', 'is_missing', 'first_values', 'holds_dates', 'type_attributes']
+__all__ = ['MISSING', 'cell_text', 'as_text', 'as_labels', 'is_missing', 'some_values', 'holds_times', 'parse_together',
+           'type_attributes', 'type_sheet']
 
 # %% ../../nbs/reading/values.ipynb #6169e8ba
 MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "–", "?", "\\n"]
@@ -56,20 +58,26 @@ def is_missing(column: pd.Series) -> Mask:
     return as_text(column).fillna("").str.strip().str.lower().isin(MISSING).to_numpy()
 
 
-def first_values(column: pd.Series) -> pd.Series:
-    """Enough of a column's values, as text, to see what kind they are."""
-    text = as_text(column.dropna().iloc[:50_000].drop_duplicates().iloc[:50]).str.strip()
+def some_values(column: pd.Series) -> pd.Series:
+    """Fifty values from all over a column, as text: enough to see what kind they are."""
+    known = column.dropna()
+    text = as_text(known.iloc[:: 1 + len(known) // 500]).drop_duplicates().iloc[:50].str.strip()
     return text[~is_missing(text)]
 
 
-def holds_dates(column: pd.Series) -> bool:
-    """Whether most of a column's first values are written as dates. Bare numbers are not."""
-    shapes = (
-        first_values(column)
-        .str.replace(r"\d", "0", regex=True)
-        .str.replace("[\u202f\xa0]", " ", regex=True)
-    )
-    return 2 * sum(bool(shape.strip("0") and match_shape(shape)) for shape in shapes) > len(shapes)
+_DATE_NAME = (
+    r"(?i)date|datum|^..dat$|stamp|[ _](at|on)$|^((creat|open|(re)?solv|clos)ed|due|when|time)$"
+)
+
+
+def holds_times(column: pd.Series) -> bool:
+    """Whether most values are dates, or all are numbers of a date's size under a date's name."""
+    values = some_values(column)
+    shapes = [re.sub(r"\s", " ", re.sub(r"\d", "0", value)) for value in values]
+    if 2 * sum(bool(shape.strip("0") and match_shape(shape)) for shape in shapes) > len(shapes):
+        return True
+    is_number = values.str.fullmatch(r"([3-5]\d{4}|[12]\d{7,18})([.,]\d+)?")
+    return len(values) > 0 and is_number.all() and bool(re.search(_DATE_NAME, str(column.name)))
 
 # %% ../../nbs/reading/values.ipynb #17b32c01
 _FLAGS = {"true": True, "false": False, "wahr": True, "falsch": False, "vrai": True, "faux": False}
@@ -84,12 +92,10 @@ def _numbers(values: pd.Series, decimal: str) -> pd.Series | None:
     group = "[ '’" + ("." if decimal == "," else ",") + "]"
     whole = rf"(0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}({group}\d\d\d|,\d\d,\d\d\d){{1,4}})"
     # 1.25E7 is a number, but a column of values like 1E5 and 2E3 holds codes.
-    exponent = (
-        r"[eE][+-]?\d+" if values.str.contains(decimal, regex=False).any() else r"[eE][+-]\d+|e\d+"
-    )
-    if not values.str.fullmatch(
-        rf"[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)({exponent})?"
-    ).all():
+    has_marks = values.str.contains(decimal, regex=False).any()
+    exponent = r"[eE][+-]?\d+" if has_marks else r"[eE][+-]\d+|e\d+"
+    number = rf"[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)({exponent})?"
+    if not values.str.fullmatch(number).all():
         return None
     return values.str.replace(group, "", regex=True).str.replace(decimal, ".").astype(float)
 
@@ -114,15 +120,41 @@ def _distinct(text: pd.Series) -> tuple[NDArray[np.intp], pd.Series]:
     present = ~is_missing(values)
     return np.r_[np.where(present, present.cumsum() - 1, -1), -1][codes], values[present]
 
+# %% ../../nbs/reading/values.ipynb #f9702256
+def _wall_times(
+    column: pd.Series, dayfirst: bool | None = None, origin: str = SPREADSHEET_ORIGIN
+) -> WallTimes:
+    if column.dtype.kind != "M":
+        return parse_times(as_text(column), dayfirst, origin)
+    times = pd.DatetimeIndex(column).as_unit("us")
+    wall = times.to_numpy() if times.tz is None else times.tz_convert(None).to_numpy()
+    return WallTimes(wall, np.full(len(wall), np.nan if times.tz is None else 0.0), "typed times")
+
+
+def parse_together(
+    columns: dict[str, pd.Series], dayfirst: bool | None, origin: str
+) -> dict[str, WallTimes]:
+    """Several columns of times, with one order of day and month."""
+    parsed = {}
+    for key, column in columns.items():
+        with suppress(AmbiguousDates):
+            parsed[key] = _wall_times(column, dayfirst, origin)
+    orders = {times.dayfirst for times in parsed.values()} - {None}
+    if len(orders) > 1:
+        names = " and ".join(f'"{column.name}"' for column in columns.values())
+        raise PPMError(f"Of {names}, one is day-first and one month-first. Export them alike.")
+    order = orders.pop() if orders else None
+    return {key: parsed.get(key) or _wall_times(one, order, origin) for key, one in columns.items()}
+
 # %% ../../nbs/reading/values.ipynb #a8aa1877
-def _times(values: pd.Series, zone: datetime.tzinfo, dayfirst: bool | None) -> pd.Series | None:
-    if not holds_dates(values):
-        return None
+def _times(
+    values: pd.Series, zone: datetime.tzinfo, dayfirst: bool | None, origin: str
+) -> pd.Series | None:
     try:
         try:
-            times = parse_times(values)
+            times = parse_times(values, None, origin)
         except AmbiguousDates:
-            times = parse_times(values, dayfirst)
+            times = parse_times(values, dayfirst, origin)
     except PPMError as error:
         if values.str.contains(r"\d{4}|:").all():
             warn(f"An attribute was kept as text. {error}")
@@ -143,17 +175,18 @@ def _decimal_mark(
     ordinary = mark == "." and "." in values.iloc[at]
     if not (ordinary or (seen == {mark} and mark == (usual or "."))):
         warn(
-            f'In column "{values.name}", {values.iloc[at]} could have a decimal mark or a thousands mark. It was read '
-            f"as {readings[mark].iloc[at]:.10g}. If that is wrong, export the column without thousands marks."
+            f'In column "{values.name}", {values.iloc[at]} could have a decimal or a group mark, '
+            f"and was read as {readings[mark].iloc[at]:.10g}. If wrong, export without group marks."
         )
     return mark
 
-
+# %% ../../nbs/reading/values.ipynb #eba61c0e
 def type_attributes(
     table: pd.DataFrame,  # Columns of text
     zone: datetime.tzinfo = datetime.UTC,  # The log's zone
     dayfirst: bool | None = None,  # The order of the log's timestamps
     decimal: str | None = None,  # "." from a program, "," beside semicolons
+    origin: str = SPREADSHEET_ORIGIN,  # The date from which day numbers count
 ) -> pd.DataFrame:
     """The table with each column as numbers, flags or times, if all of its values are such."""
     distinct = {name: _distinct(table[name]) for name in table.columns}
@@ -167,18 +200,29 @@ def type_attributes(
     typed = table.copy(deep=False)
     for name, (codes, values) in distinct.items():
         complete = codes.min() >= 0
-        result: pd.Series | None
+        result = _times(values, zone, dayfirst, origin) if holds_times(values) else None
         if values.str.lower().isin(_FLAGS).all():
             result = values.str.lower().map(_FLAGS).astype(bool if complete else "boolean")
-        elif readings.get(name):
+        elif result is None and readings.get(name):
             result = numbers = readings[name][_decimal_mark(values, readings[name], seen, decimal)]
             if complete and (numbers % 1 == 0).all() and numbers.abs().max() < 2**53:
                 result = numbers.astype(np.int64)
-        else:
-            result = _times(values, zone, dayfirst)
         typed[name] = (
             table[name].str.strip()
             if result is None
             else result.array.take(codes, allow_fill=not complete)
         )
     return typed
+
+
+def type_sheet(
+    sheet: Sheet, table: pd.DataFrame, zone: datetime.tzinfo, dayfirst: bool | None
+) -> pd.DataFrame:
+    """Part of a sheet with every column typed. Those that came with a type keep it."""
+    loose = {name: as_text(table[name]) for name in table.columns if name not in sheet.typed}
+    typed = type_attributes(
+        pd.DataFrame(loose, table.index), zone, dayfirst, sheet.decimal, sheet.origin
+    )
+    naive = table.select_dtypes("datetime").drop(columns=list(loose), errors="ignore")
+    placed = {name: localize(_wall_times(naive[name]), zone) for name in naive.columns}
+    return table.assign(**{name: typed[name] for name in loose}, **placed)

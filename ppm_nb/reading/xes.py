@@ -24,8 +24,8 @@ __all__ = ['OCEL', 'read_xes']
 
 # %% ../../nbs/reading/xes.ipynb #3cb9a7c9
 OCEL = (
-    "It is an object-centric log (OCEL), which has no single case. Choose an object type with "
-    'pm4py.ocel_flattening(pm4py.read_ocel2(file), "order") (read_ocel for OCEL 1), and pass the result.'
+    "It is an object-centric log (OCEL), with no single case. Choose a type of object, and pass "
+    'pm4py.ocel_flattening(pm4py.read_ocel2(file), "order"), with read_ocel for OCEL 1.'
 )
 _MXML = (
     "It is MXML, the format before XES. pm4py does not read it either: export it as XES from ProM."
@@ -168,9 +168,7 @@ def read_xes(pieces: Iterable[bytes]) -> Sheet:
     traces = traces if CASE in events and CASE not in traces else _named(traces, document.owners)
     table = events.assign(**dict(traces.take(document.owners).reset_index(drop=True).items()))
     if lists := [name for name, kind in kinds.items() if kind in ("list", "container")]:
-        warn(
-            f"Attributes that are lists or containers, not single values, were left out: {', '.join(lists)}."
-        )
+        warn(f"Attributes that are lists or containers were left out: {', '.join(lists)}.")
     declared = {name: _as_declared(table[name], kind) for name, kind in kinds.items()}
     typed = {name: column for name, column in declared.items() if column is not None}
     table = table.assign(**typed).drop(columns=lists)

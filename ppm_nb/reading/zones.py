@@ -29,7 +29,7 @@ def parse_zone(timezone: str | datetime.tzinfo) -> datetime.tzinfo:
     names = {name.lower(): name for name in available_timezones()}
     if (name := names.get(str(timezone).lower())) is None:
         raise PPMError(
-            f"{option('timezone', timezone)} is not a known zone. Use a name such as Europe/Berlin, or +01:00."
+            f"{option('timezone', timezone)} is not a known zone, such as Europe/Berlin or +01:00."
         )
     return datetime.UTC if name == "UTC" else ZoneInfo(name)
 
@@ -74,8 +74,8 @@ def localize(
             went_back = unclear < unclear.groupby(nights).cummax()
             is_first = ~went_back.groupby(nights).cummax().to_numpy(bool, na_value=False)
             warn(
-                f"Times that a clock change in {zone} skips or repeats may be an hour out: {len(rows):,}, "
-                f'such as {unclear.iloc[0]} in case "{cases.iloc[rows[0]]}".'
+                f"Times that a clock change in {zone} skips or repeats may be an hour out: "
+                f'{len(rows):,}, such as {unclear.iloc[0]} in case "{cases.iloc[rows[0]]}".'
             )
         moments[rows] = (
             pd.DatetimeIndex(unclear).tz_localize(zone, is_first, "shift_forward").tz_convert(None)
