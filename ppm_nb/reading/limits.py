@@ -74,7 +74,7 @@ def _content(file: IO[bytes], size: int) -> Any:
 
 
 def unpack(path: Path, piece: int = 2**17) -> Iterator[bytes]:
-    """The content of a plain, compressed or zipped file, in pieces."""
+    """The content of a plain or packed file, in pieces that fit the processor's cache."""
     if path.exists() and not path.is_file():
         raise PPMError("It is a folder or a pipe, not a file.")
     try:

@@ -34,10 +34,8 @@ _CLOCK = rf"(?i){_HOUR}(:\d\d|[:.]\d\d[:.]\d\d([.,]\d+)?) ?([ap]\.?m\.?|uhr|z|[+
 _BARE_CLOCK = rf"{_HOUR}([.h]?[0-5]\d){{1,2}}|\d\d?|0[.,]\d+"
 _CLOCK_NAME = r"(?i)time( of day)?|(uhr)?zeit|zet$|tijd|heure|h?ora\b|clock"
 _DATE_NAME = r"(?i)timestamp|date|datum|dat$|data|fecha|day"
-_DURATION_NAME = (
-    r"(?i)dura|dauer|duur|span|spent|elapsed|taken|effort|wait|length|total|handl|work"
-_DURATION_NAME += "|processing|respon|resolution|cycle|lead|service|idle|travel|talk|sla"
-)
+_DURATION_NAME = r"(?i)dura|dauer|duur|span|spent|elapsed|taken|effort|wait|length|total|handl|work"
+_DURATION_NAME += r"|processing|respon|resolution|cycle|lead|service|idle|travel|talk|\bsla"
 _HAS_CLOCK = r"[1-9]\d?:\d\d|:\d?[1-9]|^\d{5}[.,]\d|\d{9}"
 _PAIRED = 0.7  # Names this alike, less their words for date and time, belong together.
 
@@ -105,7 +103,8 @@ def _is_due(column: pd.Series, first: pd.Series) -> bool:
 def _is_update(column: pd.Series, times: pd.DataFrame) -> bool:
     gaps = (column - other.dropna() for _, other in times.items() if other.hasnans)
     echoes = any((gap.dropna().abs() < pd.Timedelta(minutes=1)).mean() > _ECHO for gap in gaps)
-    return echoes and column.eq(times.max(axis=1)).all() and not column.eq(times.min(axis=1)).all()
+    is_last, is_first = column.eq(times.max(axis=1)).all(), column.eq(times.min(axis=1)).all()
+    return bool(echoes and is_last and not is_first)
 
 
 def real_milestones(times: pd.DataFrame) -> list[str]:

@@ -61,7 +61,8 @@ def is_missing(column: pd.Series) -> Mask:
 def some_values(column: pd.Series) -> pd.Series:
     """Fifty values from all over a column, as text: enough to see what kind they are."""
     known = column.dropna()
-    text = as_text(known.iloc[:: 1 + len(known) // 500]).drop_duplicates().iloc[:50].str.strip()
+    rows = np.random.default_rng(0).choice(len(known), min(len(known), 500), replace=False)
+    text = as_text(known.iloc[rows]).drop_duplicates().iloc[:50].str.strip()
     return text[~is_missing(text)]
 
 
@@ -77,7 +78,7 @@ def holds_times(column: pd.Series) -> bool:
     if 2 * sum(bool(shape.strip("0") and match_shape(shape)) for shape in shapes) > len(shapes):
         return True
     is_number = values.str.fullmatch(r"([3-5]\d{4}|[12]\d{7,18})([.,]\d+)?")
-    return len(values) > 0 and is_number.all() and bool(re.search(_DATE_NAME, str(column.name)))
+    return bool(len(values) and is_number.all() and re.search(_DATE_NAME, str(column.name)))
 
 # %% ../../nbs/reading/values.ipynb #17b32c01
 _FLAGS = {"true": True, "false": False, "wahr": True, "falsch": False, "vrai": True, "faux": False}

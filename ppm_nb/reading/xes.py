@@ -6,14 +6,17 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from lxml import etree
+from numpy.typing import NDArray
 
 from ..core.errors import PPMError, warn
 from .limits import check_width
@@ -39,9 +42,8 @@ def _name(element: Any) -> str:
 
 def _batches(pieces: Iterable[bytes]) -> Iterator[tuple[Any, int]]:
     """The root element after each piece, with the number of its children that are complete."""
-    parser = etree.XMLPullParser(
-        ["start"], tag="{*}log", remove_blank_text=True, remove_comments=True, remove_pis=True
-    )
+    skipped = {"remove_blank_text": True, "remove_comments": True, "remove_pis": True}
+    parser = etree.XMLPullParser(["start"], tag="{*}log", collect_ids=False, **skipped)
     roots, fault = [], "is not sound XML"
     try:
         for number, piece in enumerate(pieces):
@@ -54,9 +56,6 @@ def _batches(pieces: Iterable[bytes]) -> Iterator[tuple[Any, int]]:
         raise PPMError(f"It {fault} ({error.msg}). Download or export it again.") from error
 
 # %% ../../nbs/reading/xes.ipynb #1c6e5527
-_PAIRS = pa.schema({"key": pa.large_string(), "value": pa.large_string()})
-
-
 class _Document:
     """What has been read of a document so far."""
 
@@ -64,7 +63,9 @@ class _Document:
         self.traces: list[dict[str, str]] = []
         self.owners: list[int] = []  # each event's trace
         self.sizes: list[int] = []  # each event's number of attributes
-        self.batches: list[pa.Table] = []  # of those attributes' keys and values
+        self.columns: dict[str, int] = defaultdict(count().__next__)  # a number for each key
+        self.keys: list[NDArray[np.int32]] = []  # the attributes' key numbers, batch by batch
+        self.values: list[pa.Array] = []
         self.kinds: dict[str, str] = {}  # each column's declared type
         self.classifiers: dict[str, list[str]] = {}
 
@@ -101,22 +102,24 @@ class _Document:
             log.xpath(f"{path}/@{part}", smart_strings=False) for part in ("key", "value")
         )
         if not len(keys) == len(values) == sum(self.sizes[first:]):  # Some are lists.
-            keys, values = ([one.get(part) for one in log.xpath(path)] for part in ("key", "value"))
-        for key in set(keys) - {None, *self.kinds}:
+            keys, values = (
+                [one.get(part, "") for one in log.xpath(path)] for part in ("key", "value")
+            )
+        self.keys.append(np.fromiter(map(self.columns.__getitem__, keys), np.int32))
+        self.values.append(pa.array(values, pa.large_string()))
+        for key in self.columns.keys() - {"", *self.kinds}:
             self.kinds[key] = log.xpath(f"({path}[@key = $key])[1]", key=key)[0].tag
         check_width(len(self.kinds))
-        self.batches.append(pa.table([keys, values], schema=_PAIRS))
         del log[:complete]
 
     def events(self) -> pd.DataFrame:
         """A row of text for each event."""
-        pairs = pa.concat_tables(self.batches).to_pandas()
-        pairs.index = np.repeat(np.arange(len(self.sizes)), self.sizes)
-        columns = {
-            key: values[~values.index.duplicated("last")]
-            for key, values in pairs.groupby("key", sort=False)["value"]
-        }
-        return pd.DataFrame(columns, range(len(self.sizes)))
+        values, events = pa.concat_arrays(self.values), np.arange(len(self.sizes))
+        places = np.full((len(self.columns), len(events)), -1, np.int32)
+        places[np.concatenate(self.keys), np.repeat(events, self.sizes)] = np.arange(len(values))
+        rows = {key: pa.array(places[at], mask=places[at] < 0) for key, at in self.columns.items()}
+        columns = {key: pd.Series(values.take(rows[key]), dtype="str") for key in rows if key}
+        return pd.DataFrame(columns, range(len(events)))
 
 # %% ../../nbs/reading/xes.ipynb #91a0d1b6
 _QUANTITY = r"(?i)amount|cost|price|qty|quantity|weight"
@@ -166,7 +169,8 @@ def read_xes(pieces: Iterable[bytes]) -> Sheet:
     events = document.events()
     traces = pd.DataFrame(document.traces, range(len(document.traces)), dtype="str")
     traces = traces if CASE in events and CASE not in traces else _named(traces, document.owners)
-    table = events.assign(**dict(traces.take(document.owners).reset_index(drop=True).items()))
+    traces = traces.take(document.owners).reset_index(drop=True)
+    table = events.assign(**{name: traces[name] for name in traces.columns})
     if lists := [name for name, kind in kinds.items() if kind in ("list", "container")]:
         warn(f"Attributes that are lists or containers were left out: {', '.join(lists)}.")
     declared = {name: _as_declared(table[name], kind) for name, kind in kinds.items()}
