@@ -221,7 +221,7 @@ def read_source(source: LogSource, remembered: Options | None = None, **options:
         raise PPMError(f"{unknown.pop()}= is not an option of read_log.")
     options = {key: value for key, value in options.items() if value is not None}
     if options.get("dayfirst") not in (None, True, False):
-        raise PPMError(f"dayfirst={options['dayfirst']!r} must be True or False.")
+        raise PPMError(f"{option('dayfirst', options['dayfirst'])} must be True or False.")
     known = dict(remembered or {}) | options
     with _naming(source):
         sheet = _sheet(source, [*chain(*_named_columns(known).values())], known.get("encoding"))
