@@ -22,7 +22,7 @@ from ppm_nb.logs.survival import case_starts
 from ppm_nb.reading.table import ACTIVITY, CASE, ENDS, TIME
 
 TEST_SHARES = np.linspace(0.5, 0.8, 7)
-VALIDATION_SHARES = [0.275, 0.325, 0.375, 0.425, 0.475, 0.85, 0.9]
+VALIDATION_SHARES = [0.3, 0.375, 0.45, 0.85, 0.9]
 DAYS, PACE_DAYS = 28, 56
 FEWEST_ENDS = 20  # A date is skipped if fewer cases had ended by then.
 DAY = pd.Timedelta(days=1)
