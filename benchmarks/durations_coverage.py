@@ -1,4 +1,4 @@
-"""How often do 90% intervals hold the truth, when two components overlap? An interrupted run resumes."""
+"""How often do 90% intervals hold the truth, when two components overlap? It resumes."""
 
 import warnings
 
@@ -23,7 +23,7 @@ TABLE = RESULTS / "durations_coverage.csv"
 
 
 def trial(seed: int) -> pd.DataFrame:
-    """Both methods' intervals for one data set of 1,000 values, with the numbers of components and phases given."""
+    """Both methods' intervals for one data set of 1,000 values, with the fit's size given."""
     fit, tables = ppm.fit_sdphmm(TRUTH.rvs(1_000, seed), n_components=2, n_phases=2), []
     for method in ("joint", "componentwise"):
         table = (

@@ -1,4 +1,4 @@
-"""The largest error of the log-density and log-survival against mpmath's matrix exponential at 120 digits."""
+"""The phase-type density's error against mpmath, on chains that are hard to evaluate."""
 
 import mpmath
 import numpy as np

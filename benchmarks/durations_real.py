@@ -1,4 +1,4 @@
-"""Four real transitions: the log-probability of each held-out value's rounding interval, beside Gaussian mixtures."""
+"""Held-out log-probability on four real transitions, beside Gaussian mixtures."""
 
 import numpy as np
 import pandas as pd

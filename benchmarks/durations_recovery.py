@@ -1,4 +1,4 @@
-"""Does the automatic fit find random mixtures? Held-out log-likelihood beside the truth and a Gaussian mixture."""
+"""Does the automatic fit find random mixtures? Beside the truth and a Gaussian mixture."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ import ppm_nb as ppm
 
 
 def random_mixture(generator: np.random.Generator) -> ppm.SDPHMM:
-    """Two to five components with hard delays, and one to four phases each; half of them have early exits."""
+    """Two to five components with hard delays and one to four phases; half have early exits."""
     size, phases = generator.integers(2, 6), []
     for _ in range(size):
         n = generator.integers(1, 5)

@@ -1,4 +1,4 @@
-"""Seconds of CPU for the phase-type kernel, the fits and the posterior, beside the rivals. Compilation is left out."""
+"""Seconds of CPU for the kernel, the fits and the posterior, beside rivals, once compiled."""
 
 import time
 from collections.abc import Callable

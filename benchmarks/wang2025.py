@@ -1,4 +1,4 @@
-"""Three case studies for the Wang et al. page. Writes histograms, curves and summaries; no raw data."""
+"""Three case studies for the Wang et al. page. Writes curves and summaries, and no raw data."""
 
 import warnings
 from pathlib import Path
@@ -26,7 +26,7 @@ def study(x: np.ndarray, shown: int) -> dict[str, pd.DataFrame]:
     fit = automatic if len(automatic.weights) <= COMPONENTS else ppm.fit_sdphmm(train, COMPONENTS)
     posterior, step = ppm.sample_posterior(fit), fit.sample.resolution or 1 / 86_400
     low, high = test - step / 2, test + step / 2
-    # On whole days a Gaussian would collapse onto each value, so it is given values spread over their day.
+    # On whole days a Gaussian would collapse onto each value, so they are spread over their day.
     spread = train + np.random.default_rng(0).uniform(-step / 2, step / 2, len(train))
     gaussians = [gaussian_mixture(spread, logarithmic) for logarithmic in (False, True)]
     gaussian, coxian = (

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import emcee
 import numpy as np
 import pandas as pd
 import pytest
@@ -75,6 +76,58 @@ def test_awkward_samples_give_sensible_fits(x):
     assert fit.mean() == pytest.approx(np.mean(x), rel=0.3)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("noise", [0, 1e-11])
+def test_a_spike_of_short_waits_beside_a_long_tail(noise):
+    generator = np.random.default_rng(0)
+    spike = (1 + noise * generator.integers(0, 3, 500)) / 86_400
+    x = np.r_[spike, generator.lognormal(3, 2, 30)]
+    fit = ppm.fit_sdphmm(x)
+    assert fit.mean() == pytest.approx(x.mean(), rel=0.1)
+    assert fit.sf(x.max() / 2) > 1e-4
+
+
+def test_a_real_fit_keeps_its_sample_moments(shared_logs):
+    """Unchecked, one component buys a soft onset with a tail, and the mean is 58% too high."""
+    log = ppm.load_dataset("bpic2020_domestic")
+    pair = [f"Declaration APPROVED by {who}" for who in ("ADMINISTRATION", "BUDGET OWNER")]
+    x = np.random.default_rng(0).permutation(ppm.transition_times(log, *pair))[:1410]
+    fit = ppm.fit_sdphmm(x)
+    assert fit.mean() == pytest.approx(x.mean(), rel=0.1) and 1 / 1.5 < fit.std() / x.std() < 1.5
+
+
+def test_the_schedule_is_obeyed():
+    def sharpnesses(**settings):
+        fit = ppm.fit_sdphmm(X, 2, 2, schedule=ppm.Schedule(**settings), refine=False)
+        assert fit.sharpness == fit.history["sharpness"].iloc[-1]
+        return fit.history.groupby("step")["sharpness"].first().tolist()
+
+    assert sharpnesses(start=10, growth=2, iterations=5) == [20, 40, 80, 160, 320]
+    with pytest.warns(ppm.PPMWarning, match="blurred"):
+        assert 2 < len(sharpnesses(tolerance=1e-3)) < 30
+    assert ppm.fit_sdphmm(X, 2, 2, schedule=ppm.Schedule(1, 10, 3)).sharpness == 1000
+    for settings in ({"start": 0}, {"growth": 0.9}, {"iterations": 0}, {"growth": 9}):
+        with pytest.raises(ppm.PPMError, match="schedule"):
+            ppm.Schedule(**settings)
+
+
+def test_algorithm_1_takes_the_users_move_and_iterations(fit):
+    class Counted(emcee.moves.StretchMove):
+        steps = 0
+
+        def propose(self, model, state):
+            self.steps += 1
+            return super().propose(model, state)
+
+    for iterations in (1, 4):
+        move = Counted()
+        ppm.sample_posterior(fit, "componentwise", 0, move, 1, max_steps=20, iterations=iterations)
+        assert move.steps == iterations * 2 * 20
+    for options in ({"moves": "gibbs"}, {"moves": [print]}, {"iterations": 2}):
+        with pytest.raises(ppm.PPMError, match=next(iter(options))):
+            ppm.sample_posterior(fit, **options)
+
+
 def test_structure_and_prior_are_obeyed():
     x = ppm.PhaseType.coxian([0.3], [2, 0.1]).rvs(1000, 0)
     assert ppm.fit_sdphmm(x, 1, 2).phases[0].exit_rates[0] == pytest.approx(2, rel=0.2)
@@ -105,6 +158,8 @@ def test_resolution_is_found(step):
         ([1, 2], {"n_phases": 0}, "n_phases="),
         ([1, 2], {"structure": "erlang"}, "structure="),
         ([1, 2], {"resolution": -1}, "resolution="),
+        ([1, 2], {"schedule": [1, 2]}, "takes a Schedule"),
+        ([1, 2], {"refine": False}, "cannot choose a size"),
     ],
 )
 def test_bad_input_is_explained(x, options, message):
@@ -119,7 +174,15 @@ def test_doubtful_fits_warn():
         ppm.fit_sdphmm([*WAITS, 1e4], 1, 1)
 
 
-@pytest.mark.parametrize("options", [{}, {"moves": "metropolis"}, {"method": "componentwise"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"moves": "metropolis"},
+        {"method": "componentwise"},
+        {"moves": emcee.moves.StretchMove()},
+    ],
+)
 def test_posterior_matches_the_conjugate_answer(options):
     """With the delay pinned, an exponential's mean has an inverse-gamma posterior."""
     fit = ppm.fit_sdphmm(3 + WAITS, 1, 1, prior=ppm.Prior(delay=3, delay_sd=1e-4))

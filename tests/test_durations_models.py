@@ -143,3 +143,15 @@ def test_amounts_read_naturally():
         "10 minutes",
         "1,234 days",
     ]
+
+
+def test_a_description_has_five_lines_with_like_components_merged_and_rules_first():
+    humps = [ppm.PhaseType.hypoexponential([1 / mean]) for mean in np.geomspace(0.01, 30, 9)]
+    spikes = [ppm.PhaseType.hypoexponential([5000])] * 3
+    mixture = ppm.SDPHMM(
+        [0.08] * 9 + [0.2, 0.04, 0.04], [0] * 9 + [15, 14.958, 15.042], humps + spikes
+    )
+    first, *rest = mixture.describe().splitlines()
+    assert first == "28% take 15 days, almost exactly." and len(rest) == 4
+    assert sum(int(line.split("%")[0]) for line in rest) == 72
+    assert not any("exactly" in line for line in rest)

@@ -1,6 +1,7 @@
 """Durations from a log, and the process model."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
@@ -75,6 +76,27 @@ def test_activity_times_need_a_start():
         ppm.activity_times(log, "A")
     log[START] = log[TIME] - pd.to_timedelta([6, None, 0], "h")
     assert ppm.activity_times(log, "A").tolist() == [0.25, 0]
+
+
+def test_starts_that_repeat_the_time_are_no_starts():
+    log = make_log(a="A:0 A:2").assign(**{LIFECYCLE: ["start", "complete"]})
+    assert ppm.activity_times(log.assign(**{START: log[TIME]}), "A").tolist() == [2]
+    with pytest.raises(ppm.PPMError, match="no start"):
+        ppm.activity_times(log.assign(**{START: log[TIME]}).drop(columns=LIFECYCLE), "A")
+
+
+def test_instances_pair_and_a_withdrawal_completes_nothing():
+    log = make_log(a="A:0 A:1 A:2 A:7 B:8 C:10")
+    log[LIFECYCLE] = ["start", "start", "complete", "complete", "withdraw", "complete"]
+    log["concept:instance"] = ["first", "second", "second", "first", None, None]
+    assert ppm.activity_times(log, "A").tolist() == [1, 7]
+    assert ppm.transition_times(log, "A", "C").tolist() == [3]
+
+
+def test_a_calendar_gives_working_days():
+    log = make_log(a="A:4.625 B:7.5")  # From Friday 15:00 to Monday 12:00
+    days = ppm.transition_times(log, "A", "B", calendar="Mon-Fri 09:00-17:00")
+    assert days.tolist() == pytest.approx([5 / 8])
 
 
 def test_activity_times_of_the_awkward_inputs(shared_inputs):
@@ -180,6 +202,16 @@ def test_names_stay_text_in_the_pictures():
     process.plot().figure.canvas.draw()
 
 
+def test_the_map_has_no_false_dead_end():
+    pytest.importorskip("pm4py")
+    cases = {f"usual{n}": "A:0 End:1" for n in range(400)}
+    cases |= {f"rare{n}": f"A:0 Rare:100 Next{n}:100.001 End:100.002" for n in range(3)}
+    source = ppm.fit_process(make_log(**cases), ["End"], only=[]).draw_map().source
+    arrows = re.findall(r"^\s*(\S+) -> (\S+)", source, re.MULTILINE)
+    tails, heads = map(set, zip(*arrows, strict=True))
+    assert "Rare" in source and len(heads - tails) == len(tails - heads) == 1
+
+
 def test_saving_keeps_every_answer(process, log, tmp_path):
     ppm.save(process, tmp_path / "process.ppm")
     loaded = ppm.load(tmp_path / "process.ppm")
@@ -194,6 +226,10 @@ def test_a_format_1_file_keeps_giving_its_values():
     )
     assert process.summary()["days_per_case"].tolist() == pytest.approx(
         expected["days_per_case"], rel=1e-6
+    )
+    assert process.summary()["fixed_share"].sum() == pytest.approx(3.72100518)
+    assert process.what_if("Resolve", "Close", 10).table.loc["change"].tolist() == pytest.approx(
+        [-7.98815132, -5.28443502, -16.50780512]
     )
     steps = process.next_steps(make_log(a="Assess:0", b="Resolve:1"), "2024-01-03")
     assert steps["next_activity"].tolist() == expected["next_activity"]

@@ -101,7 +101,8 @@ def _edges(values: Floats, cuts: Integers, spikes: Integers, step: float, origin
     edges = np.unique(np.r_[lower[lower > 0], upper])
     least_growth = (1 + _NARROWEST) ** np.arange(len(edges))
     spread_out = np.maximum.accumulate(edges / least_growth) * least_growth
-    return np.append(0.0, np.where(spread_out > edges * (1 + 1e-12), spread_out, edges))
+    is_crowded = spread_out > edges * (1 + 1e-12)
+    return np.asarray(np.append(0.0, np.where(is_crowded, spread_out, edges)))
 
 # %% ../../nbs/durations/binning.ipynb #c12421e0
 def _pool(values: Floats, weights: Floats, edges: Floats) -> tuple[Floats, Floats]:

@@ -23,7 +23,7 @@ from .priors import Prior
 from .sample import Sample, as_numbers
 from .smooth import SHARPNESS, SmoothDelayed
 from .timers import Rule, find_timers
-from .words import Group, amount, group_components, habit, percent
+from .words import Group, amount, group_components, habit, percent, span
 from ..logs.calendar import Calendar
 
 # %% auto #0
@@ -164,10 +164,9 @@ def in_words(mixture: SDPHMM, group: Group, unit: str) -> str:
     own = [components[row - (atom > 0)] for row in chosen]
     delays, phases = [one.delay for one in own], [one.phases for one in own]
     merged = SDPHMM(list(shares[chosen]), delays, phases, shares.drop(chosen).sum())
-    low, middle, high = (
-        amount(time, unit, mixture.day_hours) for time in (merged.ppf(0.1), mean, merged.ppf(0.9))
-    )
-    return f"{percent(group.share)} take about {middle}, mostly {low} to {high}"
+    mostly = span(merged.ppf(0.1), merged.ppf(0.9), unit, mixture.day_hours)
+    middle = amount(mean, unit, mixture.day_hours)
+    return f"{percent(group.share)} take about {middle}, mostly {mostly}"
 
 
 def _from_format1(fields: Fields) -> Fields:

@@ -34,7 +34,7 @@ from .mixture import SDPHMM, Mixture, in_words
 from .phase_type import PhaseType
 from .smooth import SmoothDelayed, quadrature, smooth_moments
 from .target import Target, phase_times
-from .words import amount, percent, tails
+from .words import percent, span, tails
 
 # %% auto #0
 __all__ = ['Posterior', 'sample_posterior']
@@ -122,9 +122,9 @@ def _summary(draws: pd.DataFrame, level: float) -> pd.DataFrame:
 
 
 def _describe(fit: SDPHMM, draws: pd.DataFrame, level: float, unit: str) -> str:
-    def span(values: Floats) -> str:
-        ends = np.quantile(values, tails(level))
-        return " to ".join(amount(end, unit, fit.day_hours) for end in ends)
+    def interval(values: Floats) -> str:
+        low, high = np.quantile(values, tails(level))
+        return span(low, high, unit, fit.day_hours)
 
     lines = []
     for group in fit.groups(unit):
@@ -140,9 +140,9 @@ def _describe(fit: SDPHMM, draws: pd.DataFrame, level: float, unit: str) -> str:
             )
             ranges = [f"share {percent(shares[0])} to {percent(shares[1])}"]
             if len(group.rows) == 1 and " wait " in text:
-                ranges.append(f"wait {span(delays)}")
+                ranges.append(f"wait {interval(delays)}")
             if means.any():
-                ranges.append(f"mean {span(np.average(means, axis=1, weights=weights))}")
+                ranges.append(f"mean {interval(np.average(means, axis=1, weights=weights))}")
             text += f" ({'; '.join(ranges)})"
         lines.append(f"{text}.")
     return "\n".join(lines)

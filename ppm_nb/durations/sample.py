@@ -29,7 +29,7 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
         if column.dtype.kind == "M":
             raise TypeError("these are dates")
         if column.dtype.kind == "m":
-            column = column / pd.Timedelta(days=1)
+            column = pd.Series(column.to_numpy() / np.timedelta64(1, "D"))
         numbers: Floats = column.to_numpy(float, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise PPMError(f"The {name} must be one flat list of numbers ({error}).") from error

@@ -112,7 +112,7 @@ def find_timers(
     waits, timers = np.sort(waits), []
     eligible = (waits > max(0.99 * hour, 1.5 * step)) & (np.diff(waits, prepend=0) > 0)
     for _ in range(_MOST_CANDIDATES):
-        sizes = [size for size in fewest * 2 ** np.arange(6) if size <= len(waits)]
+        sizes = [fewest << doublings for doublings in range(6) if fewest << doublings <= len(waits)]
         onsets = [_best_onset(waits, eligible, size, step) for size in sizes]
         if not onsets or max(onsets).evidence < _EVIDENCE:
             break

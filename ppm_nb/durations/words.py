@@ -18,7 +18,7 @@ from .kernel import Floats
 from .timers import Rule
 
 # %% auto #0
-__all__ = ['MOST_LINES', 'amount', 'percent', 'tails', 'habit', 'merge_alike', 'Group', 'group_components']
+__all__ = ['MOST_LINES', 'amount', 'span', 'percent', 'tails', 'habit', 'merge_alike', 'Group', 'group_components']
 
 # %% ../../nbs/durations/words.ipynb #0d3a976c
 _NO_WORK = 0.002  # Work under this share of the wait goes unmentioned...
@@ -35,6 +35,13 @@ def amount(value: float, unit: str = "", day_hours: float = 24) -> str:
         value *= factor
     number = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
     return f"{number} {working}{name.removesuffix('s') if number == '1' else name}".strip()
+
+
+def span(low: float, high: float, unit: str, day_hours: float = 24) -> str:
+    """A range of times, with the unit once if both ends share it."""
+    first, last = amount(low, unit, day_hours), amount(high, unit, day_hours)
+    number, _, name = first.partition(" ")
+    return f"{number if last.partition(' ')[2] == name else first} to {last}"
 
 
 def percent(share: float) -> str:
@@ -78,9 +85,11 @@ def merge_alike(rows: Sequence[int], weights: Floats, means: Floats, room: int) 
         centres = np.array([weights[group] @ means[group] for group in groups]) / sizes
         gaps = np.diff(np.log(centres + floor))
         costs = np.array([a * b / (a + b) for a, b in pairwise(sizes)]) * gaps**2
-        if gaps.min() >= _ALIKE and len(groups) <= room:
+        is_slight = (sizes < _NEGLIGIBLE) & (sizes * centres < floor)
+        needless = (gaps < _ALIKE) | is_slight[1:] | is_slight[:-1]
+        if not needless.any() and len(groups) <= room:
             break
-        first = int(np.argmin(gaps if gaps.min() < _ALIKE else costs))
+        first = int(np.argmin(np.where(needless | ~needless.any(), costs, np.inf)))
         groups[first : first + 2] = [groups[first] + groups[first + 1]]
     return groups
 

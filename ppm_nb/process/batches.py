@@ -113,7 +113,7 @@ def find_runs(
         return None
 
     def is_series(released: NDArray[np.bool_]) -> bool:
-        if released.sum() < fewest or waited_in_hours[released].mean() < 0.5:
+        if released.sum() < fewest:
             return False
         sizes = np.unique(np.floor(ended[released]), return_counts=True)[1]
         return bool(len(sizes) >= _FEWEST_RUNS and sizes.max() <= sizes.sum() / 2)
@@ -123,7 +123,7 @@ def find_runs(
     while (ended % 1).any() and not released.all():
         more = np.zeros(len(ended), bool)
         more[~released] = _at_one_time(ended[~released])
-        if not is_series(more):
+        if not is_series(more) or waited_in_hours[more].mean() < 0.5:
             break
         released |= more
         times.append(_name_time(ended[more]))

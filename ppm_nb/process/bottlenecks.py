@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 
 import numpy as np
@@ -107,15 +108,16 @@ def _spread(table: pd.DataFrame, groups: pd.Series, level: float) -> pd.Series:
 
 def _main_rules(table: pd.DataFrame, groups: pd.Series, diagnosis: Diagnosis) -> pd.Series:
     """In words, the first of the rules that hold a twentieth of each group's waits."""
-    held = table.groupby([groups, "source", "target", "rule"])["held"].sum()
-    shares = (held / table["weight"].groupby(groups).sum().reindex(held.index, level=0)).drop(
-        -1, level="rule", errors="ignore"
-    )
+    share = table["held"] / table["weight"].groupby(groups).transform("sum")
+    ruled = table.assign(group=groups, share=share)[table["rule"] >= 0]
+    shares = ruled.groupby(["group", "source", "target", "rule"])["share"].sum().reset_index()
     found: dict[int, list[tuple[tuple[bool, float], str]]] = {}
-    for (group, source, target, number), share in shares[shares >= 0.05].to_dict().items():
-        rule = diagnosis.rules[source, target][number]
-        rank = (rule.kind != "exact", -share * rule.mean_days)
-        found.setdefault(group, []).append((rank, f"{percent(min(share, 1))} {rule.text}"))
+    for row in shares[shares["share"] >= 0.05].to_dict("records"):
+        rule = replace(
+            diagnosis.rules[row["source"], row["target"]][row["rule"]], share=row["share"]
+        )
+        text = f"{percent(min(rule.share, 1))} {rule.text}"
+        found.setdefault(row["group"], []).append((rule.rank, text))
     return pd.Series({group: min(rules)[1] for group, rules in found.items()}, dtype="str")
 
 

@@ -40,6 +40,7 @@ __all__ = ['PARTS', 'Ruling', 'find_rules', 'Diagnosis', 'diagnose', 'split_in_w
 
 # %% ../../nbs/process/causes.ipynb #c0993298
 _HOUR = 1 / 24
+_NIGHT = 8 * _HOUR  # The shortest
 _SLOT = _HOUR / 4  # Short enough to tell a job's fixed time of day from the hours around it
 _ENOUGH_WAITS = 2000  # For an average over the moments at which waits begin
 _ONE_OCCASION = 1 / 3  # Of a timer's waits, at most this share end on one date.
@@ -60,14 +61,16 @@ class _Waits:
     def lengths(self) -> Floats:
         return days_between(self.clock.worked(self.began), self.clock.worked(self.ended))
 
-    def chances_between(self, low: float, high: float, rows: NDArray[np.intp]) -> float:
-        """Some waits' mean time between two ages, on a clock with the weekly pace of endings."""
+    def chances_between(self, low: float, high: float | None, rows: NDArray[np.intp]) -> float:
+        """Some waits' mean time from one age to another, or to their end, at the pace of endings."""
         edges = np.linspace(0, 7, 8 if self.step else round(7 / _SLOT) + 1)
         counts = np.histogram((self.ended + self.wall_offset) % 7, edges)[0]
         ends_by = np.append(0, np.cumsum(counts)) / counts.sum()
         some = rows[:: len(rows) // _ENOUGH_WAITS + 1]
-        ages = np.array([[low], [high]])
-        moments = self.clock.after(self.began[some], ages) + self.wall_offset[some]
+        until = self.ended[some] if high is None else self.clock.after(self.began[some], high)
+        moments = (
+            np.array([self.clock.after(self.began[some], low), until]) + self.wall_offset[some]
+        )
         readings = moments // 7 + np.interp(moments % 7, edges, ends_by)
         return float(np.mean(readings[1] - readings[0]))
 
@@ -77,17 +80,33 @@ def _jumps(waits: _Waits, lengths: Floats, timer: Timer) -> bool:
     held, everyone = np.flatnonzero(timer.holds(lengths)), np.arange(len(lengths))
     low, high = np.quantile(lengths[held], [0.25, 0.75] if timer.exact else [0, 0.5])
     margin = min(_SLOT, low / 10) * timer.exact
-    before, after = (timer.low / 2, timer.low - margin), (low - margin, high + margin + waits.step)
+    # Where a night may hide them, the lead-up reaches back to the day before.
+    since = np.clip(timer.low - 1, 0, timer.low / 2) if timer.low > _NIGHT else timer.low / 2
+    before, after = (since, timer.low - margin), (low - margin, high + margin + waits.step)
     if waits.chances_between(*before, held) < waits.chances_between(*after, held) / 4:
         return False  # For its own cases, the gap is mostly a night or a weekend.
-    first_tenth = waits.chances_between(timer.term, np.quantile(lengths[held], 0.1), held)
-    if not timer.exact and first_tenth > SHARP * waits.chances_between(0, timer.term, held):
-        return False
     ended_before = np.sum((before[0] <= lengths) & (lengths < before[1])) + 0.5
     ended_after = np.sum((low <= lengths) & (lengths <= high))
     chances_before = waits.chances_between(*before, everyone)
     chances_after = waits.chances_between(*after, everyone)
     return bool(ended_after * chances_before > JUMP * ended_before * chances_after)
+
+
+def _holds_back(waits: _Waits, lengths: Floats, timer: Timer) -> bool:
+    """Whether an onset's cases pass many chances by, next to their own work and to other cases."""
+    held, earlier = np.flatnonzero(timer.holds(lengths)), np.flatnonzero(lengths < timer.low)
+    passed_by = waits.chances_between(0, timer.term, held)
+    first_tenth = waits.chances_between(timer.term, np.quantile(lengths[held], 0.1), held)
+    needed = waits.chances_between(0, None, earlier) if len(earlier) > len(held) / 10 else 0
+    return first_tenth <= SHARP * passed_by and needed < passed_by
+
+
+def _is_steady(lengths: Floats, timer: Timer) -> bool:
+    """Whether the shortest wait comes close to an onset in most periods."""
+    beyond = lengths[timer.holds(lengths)] - timer.term
+    periods = np.array_split(beyond, np.clip(len(beyond) // _PERIOD_WAITS, 2, _PERIODS))
+    shortest = [period.min() for period in periods]
+    return bool(np.quantile(shortest, 0.75) <= np.median(beyond) / 2)
 
 
 def _is_real(waits: _Waits, timer: Timer) -> bool:
@@ -96,10 +115,7 @@ def _is_real(waits: _Waits, timer: Timer) -> bool:
     by_date = np.unique(np.floor(waits.ended[held]), return_counts=True)[1]
     if by_date.max() > _ONE_OCCASION * held.sum() or not _jumps(waits, lengths, timer):
         return False
-    beyond = lengths[held] - timer.term
-    periods = np.array_split(beyond, np.clip(len(beyond) // _PERIOD_WAITS, 2, _PERIODS))
-    shortest = [period.min() for period in periods]
-    return timer.exact or bool(np.quantile(shortest, 0.75) <= np.median(beyond) / 2)
+    return timer.exact or (_holds_back(waits, lengths, timer) and _is_steady(lengths, timer))
 
 # %% ../../nbs/process/causes.ipynb #150b45e3
 _EXTRA_TIMER = 0.02  # Each further timer must explain this share more of the time.
@@ -201,10 +217,10 @@ _ROUNDING = 1e-7  # Days. Moments are exact to the millisecond, and less than th
 _Rules: TypeAlias = dict[tuple[str, str], list[Rule]]
 
 
-def _on_working_clock(began: Floats, ended: Floats, steps: Floats, clocks: Clocks) -> Floats:
+def _on_working_clock(began: Floats, ended: Floats, steps: pd.Series, clocks: Clocks) -> Floats:
     """For each stretch, 1 if the working clock suits those of its step and 0 if not, or NaN."""
     working = np.full(len(began), np.nan)
-    groups = pd.Series(steps).where(ended > began)
+    groups = steps.reset_index(drop=True).where(ended > began)
     groups = groups.mask(groups.map(groups.value_counts()) < FEWEST_WAITS, -1)
     for rows in groups.groupby(groups).indices.values():
         working[rows] = clocks.suits_working(began[rows], ended[rows])
@@ -239,10 +255,10 @@ def _with_closed_hours(table: pd.DataFrame, clocks: Clocks) -> pd.DataFrame:
     """The visits, with the rest of their time as closed hours, waiting and work."""
     began, wait, work, rule_days = table[["began", "wait", "work", "rule_days"]].to_numpy().T
     freed, ended = began + rule_days, began + wait
-    activity = table.groupby("source").ngroup().to_numpy(float)
-    transition = table.groupby(["source", "target"]).ngroup().to_numpy(float)
+    activity = table.groupby("source").ngroup()
+    transition = table.groupby(["source", "target"]).ngroup()
     suits = pd.Series(_on_working_clock(freed, ended, transition, clocks))
-    working = suits.fillna(suits.groupby(activity).transform("mean")).to_numpy() > 0.5
+    working = suits.fillna(suits.groupby(activity.to_numpy()).transform("mean")).to_numpy() > 0.5
     works_in_hours = _on_working_clock(began - work, began, activity, clocks) == 1
 
     def closed(start: Floats, stop: Floats) -> Floats:

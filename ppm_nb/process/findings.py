@@ -62,7 +62,7 @@ class _Step:
         counts = np.bincount(periods[rows], minlength=periods[-1] + 1)
         sums = np.bincount(periods[rows], self.even_days[rows], len(counts))
         floor = _FLOOR * sums.sum() / max(counts.sum(), 1) + 1e-9
-        return np.log(sums / np.where(counts >= 3, counts, np.nan) + floor)
+        return np.asarray(np.log(sums / np.where(counts >= 3, counts, np.nan) + floor))
 
 
 def _normal_score(difference: float, error: float, periods: float) -> float:

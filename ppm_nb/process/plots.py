@@ -117,7 +117,7 @@ def _shown(activities: pd.DataFrame, summary: pd.DataFrame, coverage: float) -> 
             if ways.empty:
                 break
             direct = ways[summary[far].isin(joined)]
-            kept[(ways if direct.empty else direct).idxmax()] = True
+            kept |= kept.index == (ways if direct.empty else direct).idxmax()
     return summary[kept]
 
 # %% ../../nbs/process/plots.ipynb #f579f890
@@ -134,6 +134,8 @@ def draw_map(activities: pd.DataFrame, summary: pd.DataFrame, coverage: float) -
     drawing = require("pm4py.visualization.dfg.variants.cost", "notebooks")
     graphviz = require("graphviz", "notebooks")
     names = {name: graphviz.escape(name.replace("&", "&amp;")) for name in activities.index}
+    # pm4py takes escaped text for a pair of names, and so fails on a single letter.
+    names = {name: escaped if len(escaped) > 1 else name for name, escaped in names.items()}
     ends = expected_visits(activities, summary) * activities["end"]
     starts = activities["start"]
     common = activities.assign(

@@ -27,6 +27,7 @@ __all__ = ['Step', 'on_its_clock', 'fit_step']
 
 # %% ../../nbs/process/steps.ipynb #c98b1cb2
 _CLEARLY = 1.0  # In log-likelihood
+_RULED = 0.25
 
 
 class Step(NamedTuple):
@@ -45,7 +46,9 @@ def on_its_clock(waits: Waits, rules: Sequence[Rule], clocks: Clocks) -> Step:
     """Measure a transition's waits."""
     began, lengths = waits.visits[["began", "days"]].to_numpy().T
     ended, done, calendar = began + lengths, ~waits.censored, None
-    if done.sum() >= FEWEST_WAITS and clocks.working_evidence(began[done], ended[done]) > _CLEARLY:
+    ruled = sum(rule.share for rule in rules if not rule.working)
+    can_choose = done.sum() >= FEWEST_WAITS and ruled < _RULED
+    if can_choose and clocks.working_evidence(began[done], ended[done]) > _CLEARLY:
         worked = working_days(clocks.working, began, ended)
         if worked[done].any():
             lengths, calendar = worked, clocks.working.calendar
