@@ -55,14 +55,18 @@ def kinds(rng):
     is_repair = rng.random(len(start)) < 0.3
     end, best = last_wait(rng, start, np.where(is_repair, 20, 2))
     kind = np.where(is_repair, "repair", "question")
-    return Process(log_of({"Open": start, "End": end}, kind=kind, **noise(rng, len(end))), end, best)
+    return Process(
+        log_of({"Open": start, "End": end}, kind=kind, **noise(rng, len(end))), end, best
+    )
 
 
 def threshold(rng):
     start = arrivals(rng)
     amount = rng.lognormal(8, 1, len(start)).round()
     end, best = last_wait(rng, start, np.where(amount > 5000, 20, 4))
-    return Process(log_of({"Open": start, "End": end}, amount=amount, **noise(rng, len(end))), end, best)
+    return Process(
+        log_of({"Open": start, "End": end}, amount=amount, **noise(rng, len(end))), end, best
+    )
 
 
 def history(rng):
@@ -87,7 +91,9 @@ def timer(rng):
 def timer_from_the_start(rng):
     start = arrivals(rng)
     comments = np.sort(rng.uniform(0, 14, (2, len(start))), axis=0)
-    return exact({"Open": start, "Ask": start + comments[0], "Reply": start + comments[1], "End": start + 14})
+    return exact(
+        {"Open": start, "Ask": start + comments[0], "Reply": start + comments[1], "End": start + 14}
+    )
 
 
 def after_office_hours(hours):
@@ -165,13 +171,19 @@ def memoryless(rng):
     """So slow that the finished cases are a poor guide."""
     start = arrivals(rng)
     end = start + rng.exponential(200, len(start))
-    return Process(log_of({"Open": start, "End": end}), end, np.full(len(end), NOW + 200 * np.log(2)))
+    return Process(
+        log_of({"Open": start, "End": end}), end, np.full(len(end), NOW + 200 * np.log(2))
+    )
 
 
 def forecast_of(process, **options):
     """The forecast table, with each case's true and best days left."""
     as_of = ORIGIN + process.now * DAY
-    forecaster = ppm.Forecaster(["End"]).fit(process.log, as_of)
+    forecaster = ppm.Forecaster(["End"]).fit(
+        process.log.drop(columns="due", errors="ignore"), as_of
+    )
     table = forecaster.forecast(process.log, as_of, **options)
     cases = table.case.astype(int)
-    return table.assign(truth=process.end[cases] - process.now, best=process.best[cases] - process.now)
+    return table.assign(
+        truth=process.end[cases] - process.now, best=process.best[cases] - process.now
+    )

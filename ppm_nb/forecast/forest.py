@@ -53,7 +53,7 @@ def _exemplars(waits: Waits, levels: Floats, count: int, rng: np.random.Generato
 _TREES = 50  # Thirty are as accurate, but leave more to the seed.
 _HORIZON_QUANTILES = (0.2, 0.4, 0.6, 0.8, 0.9)
 _IMPUTATIONS = 3  # Shares no factor with the five horizons, so that every pairing occurs
-_FOREST = {"objective": "none", "num_leaves": 80}
+_FOREST = {"objective": "none", "num_leaves": 96}
 _COLUMN_SHARE, _LEAST_COLUMNS = (
     0.5,
     12,

@@ -43,9 +43,10 @@ def new_booster(
 ) -> lightgbm.Booster:
     """A booster with no trees yet."""
     rows_per_case = len(rows) / len(np.unique(timeline.first[rows]))
+    seen = settings.get("bagging_fraction", 1)
     settings |= _SETTINGS | {"seed": int(rng.integers(2**31))}
     settings["max_bin_by_feature"] = [_DATE_BINS if name == "date" else _BINS for name in columns]
-    settings["min_data_in_leaf"] = max(_LEAF_ROWS, int(_LEAF_CASES * rows_per_case))
+    settings["min_data_in_leaf"] = int(max(_LEAF_ROWS, _LEAF_CASES * rows_per_case) * np.sqrt(seen))
     categorical = [place for place, name in enumerate(columns) if is_categorical(name, timeline)]
     matrix = _matrix(columns, list(columns))
     data = lightgbm.Dataset(matrix, target, categorical_feature=categorical, params=settings)
