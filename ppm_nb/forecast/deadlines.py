@@ -119,10 +119,11 @@ def parse_durations(values: pd.Series, unit: str, column: str) -> NDArray[np.flo
     codes, distinct = values.factorize()
     durations = [parse_duration(value, unit) for value in distinct]
     if None in durations:
-        bad = durations.index(None)
+        bad: int = durations.index(None)
         raise PPMError(
             f"Column {column!r} has {str(distinct[bad])!r} for case "
-            f"{values.index[np.argmax(codes == bad)]!r}, which is not a deadline. Give days, "
+            f"{values.index[codes == bad][0]!r}, which is not a deadline. Give days, "
             'durations such as "36h" or "5bd", or dates.'
         )
-    return np.array([*durations, Duration(np.nan, np.nan, np.nan)], dtype=np.float64)[codes]
+    missing = Duration(np.nan, np.nan, np.nan)
+    return np.array([*durations, missing], dtype=np.float64).take(codes, axis=0)

@@ -98,8 +98,8 @@ def plot_backlog(
         band = ax.fill_between(dates, low, high, color=colour, alpha=0.2, linewidth=0)
     if len(counts) == 1:
         band.set_label(f"{table.attrs['level']:.0%} range" if "level" in table.attrs else "Range")
-    ax.xaxis.set_major_locator(AutoDateLocator(minticks=3, maxticks=7))
-    ax.xaxis.set_major_formatter(DateFormatter("%d %b"))
+    ax.xaxis.set_major_locator(AutoDateLocator(minticks=3, maxticks=7))  # type: ignore[no-untyped-call]
+    ax.xaxis.set_major_formatter(DateFormatter("%d %b"))  # type: ignore[no-untyped-call]
     ax.yaxis.set_major_locator(MaxNLocator(6, integer=True))
     ax.yaxis.set_major_formatter("{x:,.0f}")
     ax.set(xlabel="Date", ylabel="Open cases" if counts == ["open"] else "Cases", ylim=(0, None))

@@ -8,11 +8,11 @@ from __future__ import annotations
 import datetime
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ..core.errors import PPMError, option, warn
 from ppm_nb.forecast.deadlines import (
@@ -66,7 +66,7 @@ class SLA:
         if isinstance(self.target, Mapping) != (self.by is not None):
             raise PPMError(
                 "An SLA takes one duration, or a duration for each value of a column together "
-                'with that column: SLA({"P1": "4bh", "P2": "3bd"}, by="Priority").'
+                'with that column: SLA({"P1": "4bh", "P2": "3bd"}, "Priority").'
             )
         for name, duration in self.target.items() if isinstance(self.target, Mapping) else ():
             if not sum(parse_duration(duration, str(self.unit)) or ()) > 0:
@@ -176,7 +176,7 @@ def check_deadline(
 
 # %% ../../nbs/forecast/sla.ipynb #eb8024dd
 def time_used(
-    activities: ArrayLike,  # Of each event, with each case's together and in order
+    activities: pd.Series | NDArray[Any],  # Names or codes, with each case's events in order
     days: _Floats,  # The events' moments
     bounds: NDArray[np.int64],  # Case i is `bounds[i]:bounds[i + 1]`
     pause: Sequence[object],  # The activities during which the clock rests
@@ -188,7 +188,7 @@ def time_used(
     steps[1:][pd.Index(activities).isin(pause)[:-1]] = 0
     steps[bounds[:-1]] = 0
     case = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-    return pd.Series(steps).groupby(case).cumsum().to_numpy()
+    return pd.Series(steps).groupby(case).cumsum().to_numpy(np.float64)
 
 # %% ../../nbs/forecast/sla.ipynb #254ef515
 _ROUNDING = 0.5 / 86_400_000  # Half a millisecond, in days

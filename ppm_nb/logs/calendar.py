@@ -263,7 +263,7 @@ class WorkClock:
         """The working time from the origin to each moment; NaN and infinities pass through."""
         days = np.asarray(days, dtype=np.float64)
         if self.calendar.always_open:
-            return days - self.origin
+            return np.asarray(days - self.origin)
         table = _timetable(self, _reach(days - self.origin))
         finite = np.isfinite(days)
         moments = np.round(np.where(finite, days, self.origin) * _DAY_MS)
@@ -281,7 +281,7 @@ class WorkClock:
         """The moment at which the clock reads each value; NaN and infinities pass through."""
         worked = np.asarray(worked, dtype=np.float64)
         if self.calendar.always_open:
-            return worked + self.origin
+            return np.asarray(worked + self.origin)
         finite = np.isfinite(worked)
         readings = np.round(np.where(finite, worked, 0) * _DAY_MS)
         reach = _reach(worked / working_minutes(self.calendar.hours).mean())
@@ -302,4 +302,5 @@ class WorkClock:
 
     def after(self, start: ArrayLike, work: ArrayLike) -> NDArray[np.float64]:
         """The first moment, from each start, by which this much has been worked."""
-        return np.maximum(self.moment(self.worked(start) + np.asarray(work)), np.asarray(start))
+        reached = self.moment(self.worked(start) + np.asarray(work))
+        return np.asarray(np.maximum(reached, np.asarray(start)))

@@ -103,7 +103,7 @@ def _day_hours(evidence: NDArray[np.float64], counts: NDArray[np.float64]) -> ND
 
 def _open_slots(counts: NDArray[np.float64]) -> NDArray[np.bool_]:
     """For each weekday and slot, whether it is open."""
-    is_open = counts > counts.mean()
+    is_open: NDArray[np.bool_] = counts > counts.mean()
     for _ in range(_ROUNDS):
         if is_open.all() or not is_open.any():
             break

@@ -78,7 +78,7 @@ def _dates(times: pd.Series, as_of: pd.Timestamp) -> pd.Series:
         day: f"{day.day}\N{NO-BREAK SPACE}{day:%b}" + f" {day.year}" * (day.year != as_of.year)
         for day in days.dropna().unique()
     }
-    return days.map(names).astype("str")
+    return pd.Series(days.map(names), dtype="str")
 
 
 def _likely_end(table: pd.DataFrame, as_of: pd.Timestamp) -> pd.Series:
@@ -97,7 +97,10 @@ def _deadline_columns(table: pd.DataFrame, as_of: pd.Timestamp) -> list[Column]:
     status_column = _column("Status", status, status.map(_LISTED.index), "status")
     status_column["control"] = "menu"
     chance = table["p_late"].map(chance_text).astype("str").mask(table["overdue"], "100%")
-    due = _dates(table["due"], as_of) + table["due"].dt.strftime("\n%H:%M")
+    due = _dates(table["due"], as_of)
+    times = table["due"].dt.strftime("%H:%M")
+    if set(times.dropna()) not in ({"00:00"}, {"23:59"}):  # Bare dates need no time.
+        due = due + "\n" + times.astype("str")
     return [
         status_column,
         _column("Chance late", chance, table["p_late"], "number"),

@@ -9,12 +9,12 @@ def write_sample(path: Path) -> None:
     calendar = ppm.Calendar("Mon-Fri 09:00-17:00", holidays="NL")
     durations = {"P1": "8bh", "P2": "3bd", "P3": "5bd"}
     ppm.write_report(
-        ppm.simulate_desk(4400, calendar=calendar, per_day=17),
+        ppm.simulate_desk(calendar=calendar, per_day=17),
         path,
         ppm.SLA(durations, by="Priority", pause=["On hold"], calendar=calendar),
         end_activities=["Closed"],
         until=["Resolved"],
-        as_of="2024-11-18 09:00",
+        as_of="2024-10-21 09:00",
         calendar=calendar,
         by="Team",
         title="Service desk",
