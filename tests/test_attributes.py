@@ -1,12 +1,14 @@
 """Columns that know the future are left out, and fair ones stay."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import ppm_nb as ppm
 from ppm_nb.logs.attributes import screen_attributes
-from ppm_nb.reading.table import ACTIVITY, CASE, TIME
+from ppm_nb.reading.table import ACTIVITY, CASE, ENDS, TIME
 
 DAY = pd.Timedelta(days=1)
 
@@ -148,3 +150,104 @@ def test_public_logs_keep_their_fair_attributes(shared_logs, name, fair):
         used, left_out = screen_attributes(known)
         assert set(fair) <= set(used)
         assert set(hidden.values()) <= set(left_out)
+        assert "isClosed" not in used
+
+
+def live_export(seed=0):
+    """A marked log, and for each row its case's number, whether that is finished, and a code."""
+    log = ppm.mark_finished(ppm.simulate_log(2000, seed), end_activities=["Close"])
+    number = log.groupby(CASE).ngroup().to_numpy()
+    code = pd.Series(np.random.default_rng(seed).choice(list("ABCDE"), 2000)[number])
+    return log, number, log.groupby(CASE)[ENDS].transform("last"), code
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_live_export_shows_what_was_written_later(seed):
+    log, number, finished, code = live_export(seed)
+    rng = np.random.default_rng(seed + 10)
+    cases = log.groupby(CASE)
+    start, now = cases[TIME].transform("first"), log[TIME].max()
+    touched = (start + rng.exponential(30, 2000)[number] * DAY).clip(upper=now)
+    is_slow = log["product"] == "Printer"
+    later = {
+        "flag": finished,
+        "code": code.where(finished),
+        "patchy code": code.where(finished & (rng.random(2000) < 0.7)[number], "NA"),
+        "milestone code": code.where(log[CASE].isin(log[CASE][log[ACTIVITY] == "Repair"])),
+        "count": rng.poisson(2 * cases.size())[number],
+        "overwritten": code.where(~finished | (rng.random(2000) < 0.3)[number], "Archive"),
+        "touched": touched,
+        "days untouched": (now - cases[TIME].transform("last")) / DAY,
+    }
+    fair = {
+        "due": start + np.where(is_slow, 30, 10) * DAY,
+        "optional": code.where(~is_slow),
+        "new": code.where((start < "2024-11-15") | (code < "C"), "New"),
+        "new and slow": code.where((start < "2024-11-01") | ~is_slow, "New"),
+        "retired": code.where((start > "2024-10-01") | (code < "C"), "Old"),
+        "screen resolution": code,
+    }
+    used, left_out = screen_attributes(log.assign(**later, **fair))
+    assert set(left_out) == set(later) and used[4:] == list(fair)
+
+
+def test_a_kind_that_decides_the_duration_is_fair():
+    rng = np.random.default_rng(0)
+    is_slow = rng.random(3000) < 0.3
+    days = np.c_[np.zeros(3000), np.where(is_slow, 60, 0.01)] + rng.uniform(0, 365, (3000, 1))
+    table = pd.DataFrame({"case": np.arange(3000).repeat(2), "activity": ["Open", "Close"] * 3000})
+    table["timestamp"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(days.ravel(), "D")
+    log = ppm.mark_finished(table.assign(kind=is_slow.repeat(2)), ["Close"], as_of="2024-12-30")
+    assert screen_attributes(log) == (["kind"], {})
+
+
+def test_names_decide_where_no_case_is_open():
+    log, _, finished, code = live_export()
+    outcomes = dict.fromkeys(["resolution", "closed_code", "finalGroup"], code)
+    outcomes |= {"isClosed": code > "A", "Status": np.where(code > "A", "Done", "Cancelled")}
+    fair = dict.fromkeys(["target resolution", "state"], code)
+    fair["close code"] = code.where(log[ACTIVITY] == "Resolve")
+    export = log.assign(**outcomes, **fair)[finished]
+    assert set(screen_attributes(export)[1]) == set(outcomes)
+    assert screen_attributes(export, ["resolution"]) == (["resolution"], {})
+
+
+def test_later_dates_in_whole_minutes_or_days():
+    log = ppm.simulate_log(500)
+    log[TIME] = log[TIME].dt.floor("min")
+    start = log.groupby(CASE)[TIME].transform("first")
+    tested = log[TIME].where(log[ACTIVITY] == "Test").groupby(log[CASE]).transform("last")
+    export = log.assign(minute=tested, day=tested.dt.normalize(), due=start + 14 * DAY)
+    assert set(screen_attributes(export)[1]) == {"minute", "day"}
+    small = ppm.read_log(Path(__file__).parent / "forecasts" / "later-date.csv")
+    assert screen_attributes(small.rename(columns={"resolved_at": "x"}))[0] == []
+
+
+def test_a_backtest_does_not_learn_from_them(monkeypatch):
+    log, _, finished, code = live_export()
+    learnt = []
+
+    def stop(log, now, used, calendar):
+        learnt.extend(used)
+        raise InterruptedError
+
+    monkeypatch.setattr("ppm_nb.forecast.forecaster.learn_timeline", stop)
+    with pytest.raises(InterruptedError):
+        ppm.backtest(log.assign(code=code.where(finished)), dates=["2024-07-01"])
+    assert learnt == ["product", "channel", "region", "age_years"]
+
+
+@pytest.mark.parametrize(
+    ("file", "later", "fair"),
+    [
+        (
+            "servicenow.csv.gz",
+            "resolved_at closed_at closed_code resolved_by",
+            "priority reopen_count",
+        ),
+        ("avro_issues.csv.gz", "status updated resolution days_in_current_status", "issue_type"),
+    ],
+)
+def test_ticket_exports(shared_logs, file, later, fair):
+    used, left_out = screen_attributes(ppm.read_log(shared_logs / file))
+    assert set(later.split()) <= set(left_out) and set(fair.split()) <= set(used)

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import ppm_nb as ppm
-from ppm_nb.logs.endings import fit_endings
-from ppm_nb.logs.finished import ensure_marked
+from ppm_nb.logs.endings import fit_silence
+from ppm_nb.logs.finished import case_status
+from ppm_nb.logs.moves import Moves
 from ppm_nb.logs.simulate import TRUE_WAITS
 from ppm_nb.reading.table import ACTIVITY, CASE, ENDS, TIME, cut_log
 
@@ -65,7 +66,7 @@ def test_wrong_options_are_refused(log, options, words):
 def test_a_clean_end_activity_is_found(n_cases, seed):
     log = ppm.simulate_log(n_cases, seed)
     with pytest.warns(ppm.PPMWarning, match="'Close'"):
-        marked = ensure_marked(log)
+        marked = case_status(log).log
     assert marked[ENDS].equals(log[ACTIVITY] == "Close")
 
 
@@ -80,15 +81,15 @@ def test_inference_reads_nothing_after_as_of(log):
 
 def test_endings_apply_to_a_later_export_with_changes(log):
     stopping = log[(log[ACTIVITY] != "Close") | (log["product"] != "Printer")]
-    endings = fit_endings(*cut_log(stopping, "2024-09-01"))
+    endings = fit_silence(Moves(*cut_log(stopping, "2024-09-01")))
     assert set(endings.end_activities) >= {"Close", "Resolve"}
     last, today = stopping.groupby(CASE).last(), log[TIME].max()
     done = (last[ACTIVITY] == "Close") | (
         last[ACTIVITY].isin(["Resolve", "Reject"]) & (last["product"] == "Printer")
     )
-    assert np.mean((endings.p_open(stopping, today) < 0.5) == done) > 0.998
+    assert np.mean((endings.p_moves(Moves(stopping, today)) < 0.5) == done) > 0.998
     changed = stopping[[CASE, ACTIVITY, TIME]].replace({"Test": "Never seen"})
-    chances = endings.p_open(changed, today)
+    chances = endings.p_moves(Moves(changed, today))
     assert ((chances >= 0) & (chances <= 1)).all()
 
 
@@ -104,5 +105,6 @@ def test_open_cases_of_public_logs_are_found(shared_logs, name):
     log = ppm.load_dataset(name)
     known, as_of = cut_log(log, log.drop_duplicates(CASE)[TIME].quantile(0.6))
     truth = known[CASE].drop_duplicates().isin(log[CASE][log[TIME] > as_of]).to_numpy()
-    called = fit_endings(known, as_of).p_open(known, as_of) >= 0.5
+    with pytest.warns(ppm.PPMWarning, match="Inferred"):
+        called = case_status(known, as_of=as_of).is_open
     assert truth[called].mean() > 0.85 and called[truth].mean() > 0.85

@@ -43,3 +43,32 @@ def test_finished_cases_as_told_or_not_known():
 def test_users_text_is_inert():
     report = inspect_log(LOG.rename(columns={"product": "<b>\x1b[2J"}))
     assert "<b>\\x1b[2J" in repr(report) and not hasattr(report, "_repr_html_")
+
+
+def test_a_log_with_one_attribute():
+    table = inspect_log(LOG[[CASE, ACTIVITY, TIME, "product"]]).table
+    assert table.query("section == 'Attributes'")["item"].tolist() == ["used as categories"]
+
+
+FINISHED = LOG[CASE].isin(LOG[CASE][LOG[ACTIVITY] == "Close"])
+IS_TENTH = LOG[CASE].str[-1] == "0"
+
+
+@pytest.mark.parametrize(
+    ("log", "options", "words"),
+    [
+        (LOG[LOG[TIME] < "2024-01-04"], {}, "not known which cases are finished"),
+        (LOG[FINISHED], {}, "No case is open"),
+        (LOG[~IS_TENTH | (LOG[ACTIVITY] == "Register")], {}, "open cases have been silent"),
+        (LOG.assign(code=FINISHED), {}, "filled in after their cases began: 'code'"),
+        (
+            LOG.assign(
+                **{ACTIVITY: LOG[ACTIVITY].mask(IS_TENTH & (LOG[ACTIVITY] == "Close"), "Zed")}
+            ),
+            {"end_activities": ["Close"]},
+            "also end with 'Zed'",
+        ),
+    ],
+)
+def test_faults_in_what_is_open(log, options, words):
+    assert words in facts(log, "What looks wrong", **options)

@@ -17,10 +17,10 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype, is_string_dtype
 from ..core.storage import storable
 from .attributes import screen_by_values
 from .moves import Mask, Moves
-from ..reading.table import ACTIVITY, ENDS, case_bounds
+from ..reading.table import ACTIVITY
 
 # %% auto #0
-__all__ = ['mark_last', 'Endings', 'fit_endings', 'fit_silence', 'can_tell']
+__all__ = ['Endings', 'fit_silence', 'can_tell']
 
 # %% ../../nbs/logs/endings.ipynb #7df56503
 _Floats: TypeAlias = NDArray[np.float64]
@@ -216,13 +216,6 @@ def _split_by_history(
     return _grow(asked, answers[useful], waits, broader, _DEPTH)
 
 # %% ../../nbs/logs/endings.ipynb #206297f9
-def mark_last(log: pd.DataFrame, finished: Mask) -> pd.DataFrame:
-    """The log with the last event of each finished case marked; `finished` is per case."""
-    marks = np.zeros(len(log), bool)
-    marks[case_bounds(log)[1:][finished] - 1] = True
-    return log.assign(**{ENDS: marks})
-
-
 def _positions(days: _Floats, edges: _Floats) -> _Floats:
     return np.interp(days, edges, np.arange(_N_BINS))
 
@@ -237,10 +230,6 @@ class Endings:
     pooled: _WaitGroup  # For any other activity
     end_activities: tuple[str, ...] = ()  # Where finished cases mostly stop, commonest first
     assumption: str = ""  # What was inferred, in plain words
-
-    def p_open(self, log: pd.DataFrame, as_of: pd.Timestamp) -> _Floats:
-        """The same, for a log."""
-        return self.p_moves(Moves(log, as_of))
 
     def p_moves(
         self,
@@ -300,11 +289,6 @@ def _with_description(endings: Endings, moves: Moves) -> Endings:
     if finished.mean() < mostly_finished:
         sentence += " The log is short for this process, so a long wait may look like an end."
     return replace(endings, end_activities=tuple(shares.index), assumption=sentence)
-
-
-def fit_endings(log: pd.DataFrame, as_of: pd.Timestamp) -> Endings:
-    """The same, for a log."""
-    return fit_silence(Moves(log, as_of))
 
 
 def fit_silence(

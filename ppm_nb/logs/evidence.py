@@ -18,7 +18,7 @@ from .names import END_MEANINGS, OPEN_MEANINGS, Meaning
 from .status_columns import closing_column, running_statuses, status_moves
 
 # %% auto #0
-__all__ = ['infer_rule']
+__all__ = ['silence_rule', 'infer_rule']
 
 # %% ../../nbs/logs/evidence.ipynb #4a91e4c6
 _STAYS_FOR_GOOD = 0.05  # If this share never go on from Resolved, the closing is a formality.
@@ -29,7 +29,6 @@ _REAL_END = 0.05  # The share of cases that a log's ends must hold for it to be 
 _STALLS = 0.03  # The share of an activity's visits that must fall silent for cases to stall there.
 _FEW_STALLED = 0.01  # Below this share of cases, it matters little how silent ones are counted.
 _ALL_BUT_A_FEW = 0.98  # With no names to go by, only so plain a pattern is worth a question.
-_FOREGONE = 0.15  # A case with less chance than this of moving on, at once, was never going to.
 
 
 class _Evidence:
@@ -88,7 +87,9 @@ def _stops_by_design(evidence: _Evidence, activities: Mask) -> Mask:
     activities = activities & (evidence.stopped >= _STALLS * moves.visits)
     if evidence.column is not None or not activities.any():
         return np.zeros(len(activities), bool)
-    is_foregone = evidence.silence.p_moves(moves, idle=np.zeros(len(moves.last))) < _FOREGONE
+    p_at_once = evidence.silence.p_moves(moves, idle=np.zeros(len(moves.last)))
+    usual_chance = 1 - moves.resting_share[moves.rests_at]
+    is_foregone = p_at_once < usual_chance / 2
     nearly_all = 0.8
     return activities & (moves.count(moves.rests_at[is_foregone]) >= nearly_all * evidence.stopped)
 
@@ -200,6 +201,13 @@ def _rule_by_status(moves: Moves, goes_on: Mask) -> EndRule | None:
     return None
 
 
+def silence_rule(silence: Endings, moves: Moves) -> EndRule:
+    """The rule for cases that just stop. Asks if the log is too short to show that."""
+    if not can_tell(silence, moves):
+        raise _too_short_question(moves)
+    return EndRule(silence=silence)
+
+
 def infer_rule(
     moves: Moves,  # Of a log with no event after the moment
     goes_on: Mask,  # For each case, whether the export has events of it after the moment
@@ -208,8 +216,4 @@ def infer_rule(
     if rule := _rule_by_status(moves, goes_on):
         return rule
     evidence = _Evidence(moves, goes_on)
-    if rule := _tracker_rule(evidence):
-        return rule
-    if not can_tell(evidence.silence, moves):
-        raise _too_short_question(moves)
-    return EndRule(silence=evidence.silence)
+    return _tracker_rule(evidence) or silence_rule(evidence.silence, moves)

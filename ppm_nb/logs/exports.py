@@ -18,7 +18,7 @@ from ..core.storage import storable
 from .end_rule import quoted
 from .finished import CaseStatus
 from .moves import SEVERAL, Moves
-from ..reading.table import ENDS, TIME, event_days, moment_days
+from ..reading.table import ACTIVITY, ENDS, TIME, event_days, moment_days
 
 # %% auto #0
 __all__ = ['thins_out', 'ExportProfile', 'profile_export']
@@ -52,40 +52,65 @@ def thins_out(
     )
 
 # %% ../../nbs/logs/exports.ipynb #03de3d34
-_SELDOM_FIRST = 0.05  # An activity is no usual start if less than this share of its visits are one.
-_HARMLESS = 0.05  # The share of open cases that may begin oddly whatever training showed.
+_HARMLESS = 0.05  # A share of cases that is too small to act on.
+_PLAINLY_LOST = 1 / 3  # No change in how cases arrive brings this share of odd beginnings.
+_CROWDED = 0.15  # The surplus share of odd beginnings in the first quarter of a cut window.
 _CASES_TO_TELL = 20
+_OLD_CASE = 0.99  # The quantile of ages that a whole export reaches back to.
 
-
+# %% ../../nbs/logs/exports.ipynb #c6c362f0
 @storable("Beginnings")
 @dataclass(frozen=True)
 class _Beginnings:
     """How the training cases began."""
 
-    later_steps: tuple[str, ...]  # The activities that seldom come first
-    odd_share: float  # The share of cases that began with one even so
+    later_steps: pd.Series  # For each activity that is mostly not first, the share it began
     single_share: float  # The share of cases that had just one event
+    old_age: float  # In days
 
     @classmethod
-    def of(cls, moves: Moves) -> _Beginnings:
-        firsts = moves.count(moves.activity[moves.bounds[:-1]])
-        is_later_step = firsts < _SELDOM_FIRST * np.minimum(moves.visits, len(moves.last))
-        odd_share = (firsts[is_later_step].sum() + 0.5) / len(moves.last)
-        single_share = np.mean(np.diff(moves.bounds) == 1)
-        return cls(moves.named(is_later_step), float(odd_share), float(single_share))
+    def of(cls, moves: Moves, is_open: NDArray[np.bool_]) -> _Beginnings:
+        first = moves.bounds[:-1]
+        began = moves.count(moves.activity[first])
+        share_of_open = moves.count(moves.activity[first[is_open]]) / max(is_open.sum(), 1)
+        shares = np.maximum((began + 0.5) / len(first), share_of_open)
+        ages = np.where(is_open, moves.now, moves.day[moves.last]) - moves.day[first]
+        return cls(
+            pd.Series(shares, moves.names)[(began < 0.5 * moves.visits) & ~moves.is_first_step],
+            float(np.mean(first == moves.last)),
+            float(np.quantile(ages, _OLD_CASE)),
+        )
+
+    def _crowd_the_first_days(self, moves: Moves) -> bool:
+        first = moves.bounds[:-1]
+        is_odd = moves.among(self.later_steps.index)[moves.activity[first]]
+        is_early = moves.day[first] < moves.day.min() + np.ptp(moves.day) / 4
+        if min(is_early.sum(), (~is_early).sum()) < _CASES_TO_TELL:
+            return False
+        usual = max(is_odd[~is_early].mean(), self.later_steps.sum())
+        expected = usual * is_early.sum()
+        surplus = is_odd[is_early].sum() - expected
+        return bool(surplus > max(_CROWDED * is_early.sum(), 3 * np.sqrt(expected)))
 
     def check(self, moves: Moves, is_open: NDArray[np.bool_]) -> None:
-        begins_with = moves.activity[moves.bounds[:-1]][is_open]
-        odd = moves.count(begins_with) * moves.among(self.later_steps)
-        n_open = len(begins_with)
-        expected = n_open * self.odd_share
-        by_chance = max(3 * expected + 3 * np.sqrt(expected), _HARMLESS * n_open)
+        n_open = is_open.sum()
+        began = moves.count(moves.activity[moves.bounds[:-1][is_open]])
+        expected = n_open * self.later_steps.reindex(moves.names).to_numpy()
+        is_odd = began > 2 * expected + 3 * np.sqrt(expected)
+        surplus = (began - expected)[is_odd].sum()
+        lacks_older_events = np.ptp(moves.day) < self.old_age
+        too_many = n_open * (_HARMLESS if lacks_older_events else _PLAINLY_LOST)
         way_out = "Their ages would be wrong. Export each open case's whole history."
-        if odd.sum() > by_chance and odd.sum() >= min(SEVERAL, n_open):
+        if surplus > too_many and began[is_odd].sum() >= min(SEVERAL, n_open):
             raise PPMError(
-                f"This export has lost its cases' histories: {odd.sum():,.0f} of its {n_open:,} "
-                f"open cases begin with {quoted(moves.named(odd > 0))}, as hardly any case did in "
-                f"training. {way_out}"
+                f"This export has lost its cases' histories: {began[is_odd].sum():,.0f} of its "
+                f"{n_open:,} open cases begin with {quoted(moves.named(is_odd))}, which few did "
+                f"in training. {way_out}"
+            )
+        if lacks_older_events and not is_open.all() and self._crowd_the_first_days(moves):
+            raise PPMError(
+                "This export has lost its cases' histories: many begin part-way through, around "
+                f"its first day, {moves.log[TIME].min():%Y-%m-%d}. {way_out}"
             )
         are_all_single = len(moves.activity) == len(moves.last) >= _CASES_TO_TELL
         if are_all_single and len(moves.names) > 1 and self.single_share < 0.5:
@@ -104,7 +129,7 @@ def _n_overdue(moves: Moves, is_open: NDArray[np.bool_], usual_waits: pd.Series)
     idle_at_export = moves.day.max() - moves.day[moves.last]
     return int(np.sum(is_open & (idle_at_export > limit)))
 
-
+# %% ../../nbs/logs/exports.ipynb #feaac414
 @storable("Closings")
 @dataclass(frozen=True)
 class _Closings:
@@ -113,22 +138,25 @@ class _Closings:
     usual_waits: pd.Series  # For each activity before an end, the days within which that comes
     n_overdue: int  # The open cases that had waited there for longer
     n_open: int
-    ends_per_event: float
-    longest_lull: float  # The most days between one case's end and the next
+    end_activities: tuple[str, ...]  # Those with a mark, the commonest first
+    ends_per_event: float  # Of the commonest
+    longest_lull: float  # The most days between two of its events
 
     @classmethod
     def of(cls, moves: Moves, is_open: NDArray[np.bool_]) -> _Closings:
         marks = moves.log[ENDS].to_numpy()
         before_end = np.flatnonzero(~marks[:-1] & marks[1:] & (np.diff(moves.case) == 0))
-        end_days = moves.day[before_end + 1]
-        waits = pd.Series(end_days - moves.day[before_end])
+        waits = pd.Series(moves.day[before_end + 1] - moves.day[before_end])
         usual_waits = waits.groupby(moves.names[moves.activity[before_end]]).quantile(_USUAL_WAIT)
+        ends = tuple(moves.log[ACTIVITY][marks].value_counts().index)
+        end_days = np.sort(moves.day[moves.among(ends[:1])[moves.activity]])
         return cls(
             usual_waits,
             _n_overdue(moves, is_open, usual_waits),
             int(is_open.sum()),
-            len(before_end) / len(marks),
-            float(np.diff(np.sort(end_days)).max(initial=0)),
+            ends,
+            len(end_days) / len(marks),
+            float(np.diff(end_days).max(initial=0)),
         )
 
     def _piles_up(self, moves: Moves, is_open: NDArray[np.bool_]) -> bool:
@@ -137,17 +165,14 @@ class _Closings:
         share_too_high = n_overdue > is_open.sum() * (share_then + _PILE_UP * (1 - share_then))
         return bool(share_too_high and n_overdue > 2 * self.n_overdue + _EXPECTED_ENDS)
 
-    def _ends_have_ceased(self, moves: Moves, trained: float) -> bool:
-        marks = moves.log[ENDS].to_numpy()
-        since = max(moves.day[marks].max(), trained)
+    def are_lost(self, moves: Moves, is_open: NDArray[np.bool_], trained: float) -> bool:
+        is_new_end = moves.log[ENDS].to_numpy() & ~moves.among(self.end_activities)[moves.activity]
+        is_end = is_new_end | moves.among(self.end_activities[:1])[moves.activity]
+        if np.mean(~is_open) <= _HARMLESS or not is_end.any():
+            return self._piles_up(moves, is_open)
+        since = max(moves.day[is_end].max(), trained)
         missing = np.sum(moves.day > since) * self.ends_per_event
         return bool(missing >= _EXPECTED_ENDS and moves.day.max() - since > 2 * self.longest_lull)
-
-    def are_lost(self, moves: Moves, is_open: NDArray[np.bool_], trained: float) -> bool:
-        holds_finished_cases = np.mean(~is_open) > _HARMLESS
-        if holds_finished_cases and self._ends_have_ceased(moves, trained):
-            return True
-        return self._piles_up(moves, is_open)
 
 # %% ../../nbs/logs/exports.ipynb #87519db7
 _OFTEN_NEW = 0.25  # The share of the latest training rows with new values that makes that normal.
@@ -229,10 +254,11 @@ class ExportProfile:
         trained = moment_days(self.trained, status.log)
         if not status.told and self.closings.are_lost(moves, is_open, trained):
             raise PPMError(
-                f"This export seems to have lost the end activity, "
-                f"{quoted(status.rule.end_activities)}: {is_open.sum():,} of its {len(is_open):,} "
-                f"cases would count as open, against {self.closings.n_open:,} in training. Export "
-                f"those events too, or list the open cases with {option('open_cases', [...])}."
+                "This export seems to have lost the end activity, "
+                f"{quoted(self.closings.end_activities[:1])}: {is_open.sum():,} of its "
+                f"{len(is_open):,} cases would count as open, against {self.closings.n_open:,} in "
+                "training. Export those events too, train again if the process has changed, or "
+                f"list the open cases with {option('open_cases', [...])}."
             )
         for name, known in self.known_values.items():
             if name not in status.log:
@@ -253,7 +279,7 @@ def profile_export(
     moves = Moves(status.log, status.as_of)
     return ExportProfile(
         status.as_of,
-        _Beginnings.of(moves),
+        _Beginnings.of(moves, status.is_open),
         _Closings.of(moves, status.is_open),
         _known_values(status.log, attributes),
     )

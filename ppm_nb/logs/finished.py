@@ -17,9 +17,9 @@ from ..core.errors import PPMError, PPMWarning, option, warn
 from .end_rule import EndRule as EndRule
 from .end_rule import quoted, texts
 from .end_rule import rule_from_format1 as rule_from_format1
-from .endings import mark_last
-from .evidence import infer_rule
-from .moves import NEARLY_ALWAYS, Mask, Moves
+from .endings import fit_silence
+from .evidence import infer_rule, silence_rule
+from .moves import MOSTLY, Mask, Moves
 from .names import END_MEANINGS, OPEN_MEANINGS, plain_words
 from .status_columns import status_moves
 from ..reading.read import LogSource, as_log
@@ -80,7 +80,8 @@ def check_activities(log: pd.DataFrame, names: Iterable[str]) -> None:
 
 def _mark_all_but(log: pd.DataFrame, open_cases: Iterable[object]) -> pd.DataFrame:
     ids = pd.Index(texts(open_cases), dtype="str")
-    cases = log[CASE].iloc[case_bounds(log)[:-1]]
+    bounds = case_bounds(log)
+    cases = log[CASE].iloc[bounds[:-1]]
     if len(unknown := ids[~ids.isin(cases)]):
         found = (
             f"{len(unknown)} of the {len(ids)} ids in {option('open_cases', [...])} are not in "
@@ -91,7 +92,9 @@ def _mark_all_but(log: pd.DataFrame, open_cases: Iterable[object]) -> pd.DataFra
                 f"{found} Write them as the log does: its first case is {cases.iloc[0]!r}."
             )
         warn(f"{found} Any open case that is spelt differently there will count as finished.")
-    return mark_last(log, ~cases.isin(ids).to_numpy())
+    marks = np.zeros(len(log), bool)
+    marks[bounds[1:] - 1] = ~cases.isin(ids)
+    return log.assign(**{ENDS: marks})
 
 
 def _named_rule(log: pd.DataFrame, end_activities: Iterable[str]) -> EndRule:
@@ -112,6 +115,7 @@ def _rule_of_marks(log: pd.DataFrame) -> EndRule:
 
 # %% ../../nbs/logs/finished.ipynb #fada7cec
 _SIMILAR_NAME = 0.8  # As "Closed" is to "Close".
+_HOLDS_MANY = 0.2  # The share of cases at a new activity that makes it look like the lost end.
 
 
 def _check_columns(rule: EndRule, log: pd.DataFrame) -> None:
@@ -131,11 +135,11 @@ def _check_not_renamed(rule: EndRule, moves: Moves) -> None:
     similar = get_close_matches(plain_words(usual_end), words, cutoff=_SIMILAR_NAME)
     takes_over = np.isin(words, similar)
     if rule.seen is not None:
-        holds_most = moves.resting > 0.5 * len(moves.last)
+        holds_many = moves.resting > _HOLDS_MANY * len(moves.last)
         outnumbers_ends = moves.resting > moves.resting[moves.among(rule.ends)].sum()
-        takes_over |= holds_most & ~moves.meaning(*OPEN_MEANINGS)
+        takes_over |= holds_many & ~moves.meaning(*OPEN_MEANINGS)
         takes_over |= outnumbers_ends & moves.meaning(*END_MEANINGS)
-    takes_over &= ~moves.among(rule.seen or rule.ends) & (moves.resting_share >= NEARLY_ALWAYS)
+    takes_over &= ~moves.among(rule.seen or rule.ends) & (moves.resting_share >= MOSTLY)
     if takes_over.any():
         raise PPMError(
             f"The model's cases end with {usual_end!r}, which this export lacks, while "
@@ -168,9 +172,9 @@ def _goes_on(whole: pd.DataFrame, as_of: pd.Timestamp) -> Mask:
     return np.asarray(is_later[bounds[1:] - 1][~is_later[bounds[:-1]]])
 
 
-def _infer(log: pd.DataFrame, as_of: pd.Timestamp, goes_on: Mask) -> CaseStatus:
+def _infer(log: pd.DataFrame, as_of: pd.Timestamp, goes_on: Mask, is_format1: bool) -> CaseStatus:
     moves = Moves(log, as_of)
-    rule = infer_rule(moves, goes_on)
+    rule = silence_rule(fit_silence(moves), moves) if is_format1 else infer_rule(moves, goes_on)
     moves = status_moves(moves, rule.status_column)
     marks, p_open = rule.decide(moves, goes_on)
     commonest = log[ACTIVITY].iloc[moves.last[p_open < 0.5]].value_counts().index
@@ -186,7 +190,7 @@ def _infer(log: pd.DataFrame, as_of: pd.Timestamp, goes_on: Mask) -> CaseStatus:
     )
     return status
 
-
+# %% ../../nbs/logs/finished.ipynb #8fb43aa7
 def case_status(
     log: LogSource,  # An event log, marked or not
     end_activities: Iterable[str] | None = None,  # The activities that end a case
@@ -196,6 +200,7 @@ def case_status(
 ) -> CaseStatus:
     """Decide which cases are finished."""
     whole = as_log(log)
+    is_format1 = rule is not None and rule.seen is None
     is_saved = rule is not None and not rule.is_empty
     if not is_saved:
         rule = None if end_activities is None else _named_rule(whole, end_activities)
@@ -207,7 +212,7 @@ def case_status(
         return CaseStatus(known, moment, p_open, rule or _rule_of_marks(known), told=True)
     goes_on = _goes_on(whole, moment)
     if rule is None:
-        return _infer(known, moment, goes_on)
+        return _infer(known, moment, goes_on, is_format1)
     _check_columns(rule, known)
     moves = status_moves(Moves(known, moment), rule.status_column)
     if is_saved:

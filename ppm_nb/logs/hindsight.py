@@ -252,6 +252,33 @@ def _dates_a_later_event(claim: _Floats, rows: _Rows, sample: CaseSample, day: _
     )
     return bool((beats_chance & (real >= _SAME_DAY * tried) & (tried >= len(cases) / 4)).any())
 
+# %% ../../nbs/logs/hindsight.ipynb #6eb79ea1
+_EXPORT_DELAY = 3  # Days that may pass between a log's last event and its export.
+_SHOULD_OVERRUN = 15  # The cases whose date should lie beyond the export, were it a plan.
+_AT_THE_EXPORT = 0.1  # The share of cases whose count must lead to the same day.
+
+
+def _stops_at_export(dates: _Floats, now: _Floats, sample: CaseSample) -> bool:
+    export = sample.day.max() + _EXPORT_DELAY
+    known = np.isfinite(dates)
+    ahead = np.sort((dates - now)[known])
+    if not known.any() or dates[known].max() > export:
+        return False
+    would_overrun = 1 - np.searchsorted(ahead, export - now[known], side="right") / len(ahead)
+    return bool(would_overrun.sum() >= _SHOULD_OVERRUN)
+
+
+def _counts_up_to_export(numbers: _Floats, since: _Floats, sample: CaseSample) -> bool:
+    for unit in _UNITS_A_DAY[_UNITS_A_DAY >= 1]:
+        reached = since + numbers / unit
+        export = np.quantile(reached, 1 - _SHORT_PER_HIT)
+        meet = (np.abs(reached - export) <= 1) & (reached - since > 2 * _EXPORT_DELAY)
+        is_after_log = export >= sample.day.max() - 1
+        enough = meet.sum() >= max(_AT_THE_EXPORT * len(meet), _FEWEST_CASES)
+        if is_after_log and enough and since[meet].std() > 2 * _EXPORT_DELAY:
+            return True
+    return False
+
 # %% ../../nbs/logs/hindsight.ipynb #dd0c2cbc
 _FEWEST_SPANS = 6  # A column with fewer values is a class, however well it ranks the cases.
 
@@ -272,6 +299,8 @@ def _knows_a_date(dates: _Floats, name: str, rows: _Rows, sample: CaseSample) ->
         may_be_record = is_whole_days and not names_a_plan(name)
         if may_be_record and _dates_a_later_event(claim.round(), rows, sample, np.floor(local_day)):
             return "holds the date of a later event of the case"
+    if _stops_at_export(dates, sample.day[rows], sample):
+        return "holds a later date, which was recorded when it had come"
     return None
 
 
@@ -290,9 +319,8 @@ def _knows_a_span(numbers: _Floats, rows: _Rows, sample: CaseSample) -> str | No
     for what, truth in spans.items():
         if _reproduces(_in_unit_of(numbers, truth), truth):
             return f"holds the case's {what} before it is known"
-    for since in (end, start):
-        if since.std() > 0 and numbers.std() > 0 and np.corrcoef(numbers, since)[0, 1] < -0.9999:
-            return "counts the time up to the day of the export"
+    if any(_counts_up_to_export(numbers, since, sample) for since in (end, start)):
+        return "counts the time up to the day of the export"
     return None
 
 

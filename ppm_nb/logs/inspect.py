@@ -54,7 +54,9 @@ _ROLES = {
 def _how_read(reading: Reading) -> Facts:
     yield "format", reading.format
     for role, label in _ROLES.items():
-        if role in reading.columns:
+        if role == TIME and ACTIVITY not in reading.columns:
+            yield "milestones", f"columns {reading.columns[role]}, each read as an activity"
+        elif role in reading.columns:
             yield label, f'column "{reading.columns[role]}"'
     counting = " (dates only, so calendar days count)" if dates_only(reading.log) else ""
     yield "date format", reading.time_format + counting

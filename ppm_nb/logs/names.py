@@ -105,6 +105,7 @@ _PLAN = _any_of("""
 _OUTCOME = _any_of("""
     closed* close closing closure resolved* resolver solved completed finished done cancel*
     rejected outcome reopen* reassign* breach* made-sla sla-met met-sla time-spent timespent
+    updated modified last-update* last-activity current-status
     csat satisfaction comment-count num-comments n-comments watch-count vote-count
     geschlossen abschluss* erledigt gelost gesloten opgelost afgehandeld cloture* cierre
 """)
