@@ -12,7 +12,6 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import NoReturn
 
 from .. import __version__
@@ -48,8 +47,6 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     parser.add_argument("--version", action="version", version=f"ppm-nb {__version__}")
     group = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name in COMMANDS:
-        if find_spec(f"ppm_nb.cli.{name}") is None:
-            continue
         module = import_module(f"ppm_nb.cli.{name}")
         command = group.add_parser(
             name, help=module.SUMMARY, description=module.SUMMARY, allow_abbrev=False
