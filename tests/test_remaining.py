@@ -296,6 +296,29 @@ def test_the_papers_recipe_keeps_its_best_epoch(log):
     assert model.history.validation_mae.iloc[-1] > model.history.validation_mae.min()
 
 
+def test_the_papers_recipe_refuses_inputs_that_it_would_ignore():
+    with pytest.raises(ppm.PPMError, match="queue"):
+        ppm.RemainingTimeLSTM.paper(queues=True)
+
+
+def test_five_like_cases_are_enough():
+    log = log_of({f"c{i}": [("A", i), ("End", i + 1)] for i in range(5)})
+    model = ppm.RemainingTimeLSTM(queues=True, members=1, max_epochs=1).fit(log)
+    assert ppm.evaluate(model, log).mae < 1e-3
+
+
+def test_a_given_calendar_foresees_holidays():
+    closed = DAY_0.normalize() + pd.to_timedelta(np.arange(5, 700, 11), "D")
+    calendar = ppm.Calendar("Mon-Sun 08:00-18:00", holidays=list(closed.date))
+    days = [day for day in range(700) if day % 11 != 5]  # Each case takes one working day.
+    traces = [[("A", day), ("End", day + 1 + (day % 11 == 4))] for day in days * 2]
+    log = log_of(dict(enumerate(traces)))
+    train, test = ppm.split_log(log)
+    model = ppm.RemainingTimeLSTM(calendar=calendar, members=1, max_epochs=30).fit(train)
+    scores = ppm.evaluate(model, test)
+    assert scores.mae < 0.5 * scores.baselines["median"].mae
+
+
 def test_too_little_to_learn_from():
     with pytest.raises(ppm.PPMError, match="at least 5"):
         ppm.RemainingTimeLSTM().fit(log_of({"a": [("A", 0), ("End", 1)]}))

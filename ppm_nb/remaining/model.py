@@ -117,6 +117,8 @@ class RemainingTimeLSTM:
         self.calendar = None if calendar is None else as_calendar(calendar)
         self.queues = queues
         self.settings = Settings(**settings)
+        if self.settings.plain and (queues or calendar is not None):
+            raise PPMError("The paper's recipe has no calendar or queue inputs. Leave them out.")
         self.context = Context()
         self.features = self.anchors = self.medians = None
         self.left_out = {}
