@@ -2,6 +2,7 @@
 
 import time
 import warnings
+from collections.abc import Callable
 
 import pandas as pd
 import pm4py
@@ -12,6 +13,7 @@ from ppm_nb import read_log
 from ppm_nb.logs.datasets import dataset_path
 from ppm_nb.reading.table import ACTIVITY, CASE, TIME
 
+ROUNDS = 2
 READERS = {
     "ppm_nb": read_log,
     "r4pm": lambda path: r4pm.df.import_xes(path)[0].to_pandas(),
@@ -32,13 +34,19 @@ def events(log: pd.DataFrame) -> list[list[object]]:
     ]
 
 
+def timed(reader: Callable[[str], pd.DataFrame], path: str) -> tuple[float, float, pd.DataFrame]:
+    """The CPU time and the wall-clock time of reading, and the log."""
+    cpu, wall = time.process_time(), time.perf_counter()
+    log = reader(path)
+    return time.process_time() - cpu, time.perf_counter() - wall, log
+
+
 def main() -> None:
     warnings.simplefilter("ignore")
     path, rows = str(dataset_path("traffic_fines")), []
     for name, reader in READERS.items():
-        wall, cpu = time.perf_counter(), time.process_time()
-        log = reader(path)
-        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+        runs = [timed(reader, path) for _ in range(ROUNDS)]
+        cpu, wall, log = min(runs, key=lambda run: run[0])
         if name == "ppm_nb":
             ours = events(log)
         same = events(log) == ours

@@ -160,7 +160,7 @@ def test_other_fields_of_a_history_become_attributes():
             "sys_created_on": pd.date_range("2024-05-01", periods=5),
         }
     )
-    with pytest.warns(PPMWarning, match='2 changes of fields other than "state"'):
+    with pytest.warns(PPMWarning, match='other than "state" became attributes: 2'):
         log = read_log(table, case="documentkey")
     assert log[ACTIVITY].tolist() == ["New", "Working", "Closed"]
     assert log["owner"].fillna("").tolist() == ["", "Ann", "Bo"]

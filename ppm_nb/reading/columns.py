@@ -108,7 +108,7 @@ def unique_names(cells: Iterable[object]) -> list[str]:
 
 # %% ../../nbs/reading/columns.ipynb #7ecfce02
 _MOSTLY = 0.95  # Exports have the odd blank, repeated or corrected row.
-_SAMPLE = 20_000  # This many rows show what changes within a case.
+_SAMPLE = 3_000  # This many rows, with their cases, show what changes within a case.
 _EVIDENCE = 3  # It takes this many cases of several rows to overrule a name.
 _CLOSE = 0.3  # Rows picked at random span at least a third of a table; those of a case span less.
 
@@ -321,9 +321,9 @@ def find_roles(table: pd.DataFrame, given: Roles, aliases: Mapping[str, list[str
     found = dict(told)
     if CASE not in told:
         found[CASE] = _distinct(table, _case_candidates(table.drop(columns=used), dates), CASE)
-    codes = as_text(table[found[CASE][0]]).factorize()[0] if found[CASE] else np.arange(len(table))
-    sampled = codes % (1 + len(table) // _SAMPLE) == 0
-    sample, cases = table[sampled], pd.Series(codes[sampled], table.index[sampled])
+    ids = as_text(table[found[CASE][0]] if found[CASE] else table.index.to_series())
+    sampled = ids.isin(ids.iloc[:: 1 + len(ids) // _SAMPLE])  # whole cases
+    sample, cases = table[sampled], ids[sampled]
     if is_wide or (len(dates) > 1 and _is_one_row_each(sample, cases)):
         _check_settled(table, found, told)
         return found | {TIME: dates}

@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 from xopen import xopen
 
 from ..core.errors import PPMError, option
-from .table import ACTIVITY, CASE
+from .table import ACTIVITY, CASE, case_bounds
 
 # %% auto #0
 __all__ = ['MAX_BYTES', 'MAX_RATIO', 'FREE_BYTES', 'MAX_TRACE', 'MAX_ACTIVITIES', 'MAX_COLUMNS', 'check_size', 'check_width',
@@ -40,10 +41,12 @@ def check_width(columns: int) -> None:
 
 
 def check_counts(log: pd.DataFrame) -> None:
-    """Refuse a log with too long a case or too many activities."""
-    if len(log) > MAX_TRACE and (sizes := log[CASE].value_counts(sort=False)).max() > MAX_TRACE:
+    """Refuse a sorted log with too long a case or too many activities."""
+    bounds = case_bounds(log)
+    if (sizes := np.diff(bounds)).max() > MAX_TRACE:
+        longest = log[CASE].iloc[bounds[sizes.argmax()]]
         raise PPMError(
-            f'Case "{sizes.idxmax()}" has {sizes.max():,} events, and the limit is {MAX_TRACE:,}. '
+            f'Case "{longest}" has {sizes.max():,} events, and the limit is {MAX_TRACE:,}. '
             f"If that is not a case id, name the right column with {option('case')}."
         )
     if len(log) > MAX_ACTIVITIES and (count := log[ACTIVITY].nunique()) > MAX_ACTIVITIES:

@@ -18,7 +18,8 @@ from .table import ACTIVITY, CASE, TIME, Mask, attribute_columns
 __all__ = ['in_order']
 
 # %% ../../nbs/reading/order.ipynb #dd512aa8
-_SORT_NAME = r"(?i)sort|seq|^\W*order$|(event|step|activity|row).?(order|index|id|no|nr|number)$"
+_SORT_NAME = r"(?i)sort|seq|index|rank|position|ordinal|folge|volg|^\W*(order|step|tie.*)$"
+_SORT_NAME += "|(event|step|activity|row|line).?(order|id|no|nr|num|number)$"
 _MIN_STEPS = 20  # An unnamed column that rises this often, and never falls, does so by design.
 _NEWEST_FIRST = 0.9  # This share of steps must go back in time; a shuffled file has half.
 

@@ -285,8 +285,9 @@ def _is_canonical(frame: pd.DataFrame) -> bool:
 def as_log(source: LogSource, remembered: Options | None = None) -> pd.DataFrame:
     """The canonical log, read with a model's `remembered` options where they fit."""
     if isinstance(source, pd.DataFrame) and _is_canonical(source):
-        check_counts(source)
-        return in_order(source.reset_index(drop=True), by_columns=False)
+        log = in_order(source.reset_index(drop=True), by_columns=False)
+        check_counts(log)
+        return log
     log = read_source(source, remembered).log
     return log.reset_index(drop=True) if isinstance(source, str | os.PathLike) else log
 

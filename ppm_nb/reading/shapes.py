@@ -141,7 +141,7 @@ def fold_fields(log: pd.DataFrame, fields: pd.Series) -> pd.DataFrame:
         values = log[ACTIVITY].where(fields == field).groupby(log[CASE]).ffill()
         log = log.assign(**{name: values.mask(values == field)})
     is_other = fields.isin(others)
-    warn(f'{is_other.sum():,} changes of fields other than "{status[0]}" became attributes.')
+    warn(f'Changes of fields other than "{status[0]}" became attributes: {is_other.sum():,}.')
     return log[~is_other]
 
 # %% ../../nbs/reading/shapes.ipynb #78cd7018

@@ -112,17 +112,20 @@ class _Document:
         check_width(len(self.kinds))
         del log[:complete]
 
-    def events(self) -> pd.DataFrame:
-        """A row of text for each event."""
-        values, events = pa.concat_arrays(self.values), np.arange(len(self.sizes))
-        places = np.full((len(self.columns), len(events)), -1, np.int32)
-        places[np.concatenate(self.keys), np.repeat(events, self.sizes)] = np.arange(len(values))
-        rows = {key: pa.array(places[at], mask=places[at] < 0) for key, at in self.columns.items()}
-        columns = {key: pd.Series(values.take(rows[key]), dtype="str") for key in rows if key}
-        return pd.DataFrame(columns, range(len(events)))
-
 # %% ../../nbs/reading/xes.ipynb #91a0d1b6
 _QUANTITY = r"(?i)amount|cost|price|qty|quantity|weight"
+
+
+def _events(document: _Document) -> pd.DataFrame:
+    """A row of text for each event."""
+    values, events = pa.concat_arrays(document.values), np.arange(len(document.sizes))
+    places = np.full((len(document.columns), len(events)), -1, np.int32)
+    places[np.concatenate(document.keys), np.repeat(events, document.sizes)] = np.arange(
+        len(values)
+    )
+    rows = {key: pa.array(places[at], mask=places[at] < 0) for key, at in document.columns.items()}
+    columns = {key: pd.Series(values.take(rows[key]), dtype="str") for key in rows if key}
+    return pd.DataFrame(columns, range(len(events)))
 
 
 def _as_declared(text: pd.Series, kind: str) -> pd.Series | None:
@@ -155,7 +158,7 @@ def _named(traces: pd.DataFrame, owners: list[int]) -> pd.DataFrame:
             warn(f"Traces {fault}: {rows.sum():,}, the first being trace {rows.argmax() + 1}.")
     return traces.assign(**{CASE: ids.fillna("trace " + pd.Series(traces.index + 1).astype("str"))})
 
-
+# %% ../../nbs/reading/xes.ipynb #cc813763
 def read_xes(pieces: Iterable[bytes]) -> Sheet:
     """Every event of an XES document as a row, numbered from 1."""
     document = _Document()
@@ -166,7 +169,7 @@ def read_xes(pieces: Iterable[bytes]) -> Sheet:
     kinds = {name: tag.rpartition("}")[2] for name, tag in document.kinds.items()}
     if "trace" in kinds.values():
         raise PPMError("It is XML, but not sound XES: a trace holds another.")
-    events = document.events()
+    events = _events(document)
     traces = pd.DataFrame(document.traces, range(len(document.traces)), dtype="str")
     traces = traces if CASE in events and CASE not in traces else _named(traces, document.owners)
     traces = traces.take(document.owners).reset_index(drop=True)
