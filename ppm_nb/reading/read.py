@@ -300,4 +300,5 @@ def callers_ids(ids: Iterable[str], source: LogSource, log: pd.DataFrame) -> Ext
         return text
     own = table[name].dropna().drop_duplicates()
     own = own.set_axis(pd.Index(as_labels(own)))
-    return pd.Series(own[~own.index.duplicated()]).reindex(text).array
+    found: ExtensionArray = own[~own.index.duplicated()].reindex(text).array
+    return found
