@@ -1225,7 +1225,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'ppm_nb.logs.finished.case_status': ('logs/finished.html#case_status', 'ppm_nb/logs/finished.py'),
                                       'ppm_nb.logs.finished.check_activities': ( 'logs/finished.html#check_activities',
                                                                                  'ppm_nb/logs/finished.py'),
-                                      'ppm_nb.logs.finished.ensure_marked': ('logs/finished.html#ensure_marked', 'ppm_nb/logs/finished.py'),
                                       'ppm_nb.logs.finished.mark_finished': ( 'logs/finished.html#mark_finished',
                                                                               'ppm_nb/logs/finished.py')},
             'ppm_nb.logs.hindsight': { 'ppm_nb.logs.hindsight.CaseSample': ('logs/hindsight.html#casesample', 'ppm_nb/logs/hindsight.py'),

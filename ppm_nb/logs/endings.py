@@ -16,7 +16,7 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype, is_string_dtype
 
 from ..core.storage import storable
 from .attributes import screen_by_values
-from .moves import Mask, Moves
+from .moves import SEVERAL, Mask, Moves
 from ..reading.table import ACTIVITY
 
 # %% auto #0
@@ -316,6 +316,6 @@ def fit_silence(
 def can_tell(endings: Endings, moves: Moves) -> bool:
     """Whether enough cases have clearly stopped: one in a hundred, and at least two."""
     days, moved = _wait_days(moves)
-    long_wait = np.quantile(days[moved], 0.9) if moved.any() else np.inf
+    long_wait = np.quantile(days[moved], 0.9) if moved.sum() >= SEVERAL else np.inf
     has_clearly_stopped = (endings.p_moves(moves) < 0.25) & (moves.idle > 2 * long_wait)
     return bool(has_clearly_stopped.sum() >= max(2, 0.01 * len(moves.idle)))

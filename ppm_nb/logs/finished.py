@@ -26,7 +26,7 @@ from ..reading.read import LogSource, as_log
 from ..reading.table import ACTIVITY, CASE, ENDS, TIME, Moment, case_bounds, cut_log
 
 # %% auto #0
-__all__ = ['CaseStatus', 'check_activities', 'InferredEnds', 'case_status', 'mark_finished', 'ensure_marked']
+__all__ = ['CaseStatus', 'check_activities', 'InferredEnds', 'case_status', 'mark_finished']
 
 # %% ../../nbs/logs/finished.ipynb #9ab028a1
 @dataclass(frozen=True, eq=False)
@@ -238,8 +238,3 @@ def mark_finished(
         )
     unmarked = as_log(log).drop(columns=ENDS, errors="ignore")
     return case_status(unmarked, end_activities, open_cases, as_of).log
-
-# %% ../../nbs/logs/finished.ipynb #57d76962
-def ensure_marked(log: LogSource, as_of: Moment | None = None) -> pd.DataFrame:
-    """The log with its own marks, or with inferred ones and a warning that says so."""
-    return case_status(log, as_of=as_of).log
