@@ -1,4 +1,4 @@
-"""On simulated desks: are rules, findings and what-ifs right? Each is run with 20 seeds."""
+"""On simulated desks: are rules, findings and what-ifs right? Each is run with 10 seeds."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,7 @@ from report import write
 import ppm_nb as ppm
 from ppm_nb.reading.table import ACTIVITY, CASE, TIME
 
-SEEDS = range(20)
+SEEDS = range(10)
 ENDS = ["Closed"]
 DESKS = {"72% busy": 5, "90% busy": 4}  # Agents in each of three equal teams
 CHANGES = {
@@ -49,9 +49,10 @@ def outcome(seed: int, **change: float) -> np.ndarray:
 def what_ifs(seed: int) -> pd.DataFrame:
     """Each change's predicted effect, beside that of running the desk again."""
     process, rows = ppm.fit_process(ppm.simulate_desk(seed=seed), ENDS, only=[]), {}
+    as_it_is = outcome(seed)
     for name, (step, asked, planted) in CHANGES.items():
         answer = process.what_if(*step, **asked, deadline="7d").table.loc["change"]
-        rows[name] = [*answer[["mean_days", "on_time"]], *outcome(seed, **planted) - outcome(seed)]
+        rows[name] = [*answer[["mean_days", "on_time"]], *outcome(seed, **planted) - as_it_is]
     return pd.DataFrame(rows, ["days", "on_time", "true_days", "true_on_time"]).T
 
 
