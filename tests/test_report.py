@@ -10,6 +10,7 @@ import pytest
 
 import ppm_nb as ppm
 from ppm_nb.reading.table import ACTIVITY, CASE, TIME
+from ppm_nb.report.cases import case_columns
 from ppm_nb.report.contents import Questions, gather
 from ppm_nb.report.page import render
 
@@ -184,3 +185,9 @@ def test_a_log_that_stops_early_is_flagged_on_the_first_screen(log, view, no_bac
     questions = Questions(None, "2024-02-05", None, None, 14, 0.8, "Desk")
     stale = gather(log[log[TIME] < "2024-01-25"], {}, ppm.Forecaster(ENDINGS), questions, False)
     assert "may be incomplete" in view(render(stale)).inner_text("header")
+
+
+def test_a_range_that_runs_into_another_year_gives_both_years(contents):
+    table = contents.forecast.head(1).assign(remaining_low=0.0, remaining_high=1000.0)
+    columns = {one["name"]: one["texts"] for one in case_columns(table, [], contents.as_of)}
+    assert re.search(r"2024 to .*2026$", columns["Likely end"][0])

@@ -62,6 +62,7 @@ def _attribute(name: str, values: pd.Series, style: str = "") -> Column:
     return column
 
 # %% ../../nbs/report/cases.ipynb #ca208c17
+_CENTURY = 36_500  # Days; a range that runs further is cut there.
 _LISTED = ("At risk", "Overdue", *STATUSES[2:])
 
 
@@ -72,23 +73,21 @@ def _in_order(table: pd.DataFrame) -> pd.DataFrame:
     return table.iloc[np.argsort(risk_status(table).map(_LISTED.index), kind="stable")]
 
 
-def _dates(times: pd.Series, as_of: pd.Timestamp) -> pd.Series:
-    days = times.dt.tz_localize(None).dt.normalize()
-    names = {
-        day: f"{day.day}\N{NO-BREAK SPACE}{day:%b}" + f" {day.year}" * (day.year != as_of.year)
-        for day in days.dropna().unique()
-    }
-    return pd.Series(days.map(names), dtype="str")
+def _dates(times: pd.Series, with_year: pd.Series) -> pd.Series:
+    day = times.dt.strftime("%d %b").astype("str").str.lstrip("0").str.replace(" ", "\xa0")
+    return day.mask(with_year, day + "\xa0" + times.dt.strftime("%Y").astype("str"))
 
 
 def _likely_end(table: pd.DataFrame, as_of: pd.Timestamp) -> pd.Series:
     """The median date, over the range around it."""
-    century = 36_500
-    low, high = (
-        _dates(as_of + pd.to_timedelta(table[name].clip(upper=century), "D").dt.round("s"), as_of)
+    earliest, latest = (
+        as_of + pd.to_timedelta(table[name].clip(upper=_CENTURY), "D").dt.round("s")
         for name in ("remaining_low", "remaining_high")
     )
-    median = _dates(table["expected_end"], as_of)
+    with_year = latest.dt.year != as_of.year
+    low, median, high = (
+        _dates(end, with_year) for end in (earliest, table["expected_end"], latest)
+    )
     return median.where(low == high, median + "\n" + low + " to " + high)
 
 
@@ -97,7 +96,7 @@ def _deadline_columns(table: pd.DataFrame, as_of: pd.Timestamp) -> list[Column]:
     status_column = _column("Status", status, status.map(_LISTED.index), "status")
     status_column["control"] = "menu"
     chance = table["p_late"].map(chance_text).astype("str").mask(table["overdue"], "100%")
-    due = _dates(table["due"], as_of)
+    due = _dates(table["due"], table["due"].dt.year != as_of.year)
     times = table["due"].dt.strftime("%H:%M")
     if set(times.dropna()) not in ({"00:00"}, {"23:59"}):  # Bare dates need no time.
         due = due + "\n" + times.astype("str")

@@ -51,7 +51,7 @@ td.status { white-space: nowrap; }
 .facts td { overflow-wrap: anywhere; }
 .facts th { white-space: nowrap; }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
-td.stacked { white-space: pre; color: var(--soft); font-size: .8rem; }
+td.stacked { min-width: 6em; white-space: pre-line; color: var(--soft); font-size: .8rem; }
 td.stacked::first-line { color: var(--ink); font-size: .9rem; }
 td.why { width: 28%; min-width: 12em; white-space: pre-line; overflow-wrap: anywhere; }
 .controls { display: flex; flex-wrap: wrap; gap: 8px 12px; margin: 8px 0; }
@@ -103,7 +103,7 @@ _MEDIA = """
   #list th, #list td { width: auto; min-width: 0; padding: 3px 6px; border: 0; text-align: left; }
   #list td { max-width: none; }
   #list th { padding: 8px 6px; }
-  #list td.stacked { white-space: pre-line; color: var(--ink); }
+  #list td.stacked { color: var(--ink); }
   #list td.why { grid-column: 1 / -1; }
   #list td::before { content: attr(data-name); display: block; color: var(--soft);
     font-size: .75rem; font-weight: 400; }
@@ -114,7 +114,7 @@ _MEDIA = """
   .tiles { gap: 8px; margin: 12px 0; }
   .tile { padding: 8px; line-height: 1.2; }
   .tile b { font-size: 1.6rem; }
-  table.small td { padding: 6px 4px; white-space: pre-line; }
+  table.small td { padding: 6px 4px; min-width: 0; }
   .controls label { width: calc(50% - 6px); }
 }
 @page { margin: 14mm; }
