@@ -182,7 +182,10 @@ def forecast_of(process, **options):
     forecaster = ppm.Forecaster(["End"]).fit(
         process.log.drop(columns="due", errors="ignore"), as_of
     )
-    table = forecaster.forecast(process.log, as_of, **options)
+    return with_truth(process, forecaster.forecast(process.log, as_of, **options))
+
+
+def with_truth(process, table):
     cases = table.case.astype(int)
     return table.assign(
         truth=process.end[cases] - process.now, best=process.best[cases] - process.now

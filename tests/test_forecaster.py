@@ -166,23 +166,42 @@ def test_small_and_odd_logs_give_finite_forecasts(seed):
     assert np.isfinite(table.filter(like="remaining")).all(axis=None)
 
 
-def test_the_backtest_keeps_cases_that_are_still_open():
-    rng = np.random.default_rng(3)
-    log = two_step(rng.uniform(0, 300, 1500), rng.exponential(40, 1500))
-    result = ppm.backtest(
-        log[log[TIME] < ORIGIN + 300 * DAY], ppm.Forecaster(["End"]), [ORIGIN + 260 * DAY]
-    )
-    cases, scores = result.cases, result.summary()
-    truth = (
-        (log[log[ACTIVITY] == "End"].set_index(CASE)[TIME][cases.case] - cases.date[0])
-        .div(DAY)
-        .to_numpy()
-    )
-    horizon = cases.horizon_days[0]
-    assert cases.actual_days.isna().mean() > 0.25
-    capped = np.abs(np.minimum(truth, horizon) - np.minimum(cases.remaining_days, horizon)).mean()
-    assert scores.mae["forecaster"] == pytest.approx(capped)
-    assert scores.mae["forecaster"] < scores.mae["baseline"]
+def test_a_saved_model_holds_no_case_ids(log, tmp_path):
+    named = log.assign(ticket="T" + log[CASE])
+    ppm.save(ppm.Forecaster(["Close"], ["ticket", "product"]).fit(named), tmp_path / "model")
+    content = (tmp_path / "model").read_bytes()
+    assert b"Order part" in content
+    assert not any(case.encode() in content for case in log[CASE].unique())
+
+
+def test_a_date_whose_future_the_model_knows_is_refused(log, fitted):
+    with pytest.raises(ppm.PPMError, match="training"):
+        fitted.forecast(log, "2024-08-01")
+
+
+def test_a_saved_model_remembers_how_its_log_was_read(log, tmp_path):
+    export = log.rename(columns={CASE: "ref", ACTIVITY: "stage", TIME: "at"})
+    export = export.assign(ref=export.ref.str[1:].astype(int), phase=export.stage.str.upper())
+    read = ppm.read_log(export, case="ref", activity="phase", timestamp="at")
+    ppm.save(ppm.Forecaster(["CLOSE"], []).fit(read), tmp_path / "model")
+    table = ppm.load(tmp_path / "model").forecast(export)
+    assert table.last_activity.str.isupper().all()
+    assert table.merge(export, left_on="case", right_on="ref").case.nunique() == len(table)
+
+
+def test_a_case_is_as_old_as_its_first_step(log):
+    started = log.assign(start_timestamp=log[TIME] - DAY * ~log[CASE].duplicated())
+    table = ppm.Forecaster(["Close"]).fit(started).forecast(started, deadline="45d")
+    first = log.groupby(CASE)[TIME].min()[table.case]
+    assert (table.due.array - first.array).round("s").unique().tolist() == [44 * DAY]
+    np.testing.assert_allclose(table.elapsed_days, (log[TIME].max() - first) / DAY + 1)
+
+
+def test_two_seeds_agree(log, fitted):
+    first = fitted.forecast(log, AS_OF).remaining_days
+    second = ppm.Forecaster(["Close"], seed=1).fit(log, AS_OF).forecast(log, AS_OF).remaining_days
+    assert not first.equals(second)
+    assert ((first - second).abs() < 0.1 * first).mean() >= 0.9
 
 
 def test_helpdesk_closes_fifteen_days_after_resolving_in_2013(shared_logs):

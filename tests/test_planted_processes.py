@@ -1,11 +1,16 @@
 """The forecaster on processes whose best forecast is known, and each part's share in that."""
 
+from dataclasses import replace
+from unittest import mock
+
 import numpy as np
 import processes
 import pytest
-from processes import DAY, ORIGIN, forecast_of
+from processes import DAY, ORIGIN, forecast_of, with_truth
 
+import ppm_nb as ppm
 from ppm_nb.forecast import features, learners, timeline
+from ppm_nb.forecast.prediction import Model
 
 UNCERTAIN = ["kinds", "threshold", "history", "memoryless"]
 SURE = [
@@ -95,3 +100,28 @@ def test_a_specialist_that_does_not_help_is_not_fitted(monkeypatch):
     forecast_of(processes.exact({"Open": start, "Resolve": start + 0.001, "End": start + 3}))
     assert efforts
     assert max(efforts) < 1
+
+
+def test_each_generalist_is_right_alone_and_has_a_say():
+    process = planted("kinds")
+    as_of = ORIGIN + process.now * DAY
+    forecaster = ppm.Forecaster(["End"]).fit(process.log, as_of)
+    model = forecaster.model
+    for name in ("similar cases", "similar finished cases", "boosted trees"):
+        assert model.blend.weights[list(model.blend.learners).index(name), 1:].min() > 0.1
+        alone = replace(model.blend, learners={name: model.blend.learners[name]})
+        alone = replace(alone, weights=np.ones_like(alone.weights[:1]))
+        with mock.patch.object(Model, "boosted", model.boosted):
+            forecaster.model = replace(model, blend=alone)
+            assert excess_error(with_truth(process, forecaster.forecast(process.log, as_of))) < 1
+
+
+def test_an_export_of_open_cases_alone_shows_the_line_but_not_its_pace():
+    process = planted("queue")
+    as_of = ORIGIN + process.now * DAY
+    forecaster = ppm.Forecaster(["End"]).fit(process.log, as_of)
+    still_open = process.log[process.end[process.log[processes.CASE].astype(int)] > process.now]
+    with pytest.warns(ppm.PPMWarning, match="hides how fast the queue"):
+        table = forecaster.forecast(still_open, as_of)
+    assert excess_error(with_truth(process, table)) < 1
+    assert table.reason.iloc[-1].endswith(f"{len(table) - 1} cases are ahead of it")

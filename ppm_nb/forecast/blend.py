@@ -148,10 +148,7 @@ class Blend:
             return combine(restrain(np.array(forecasts), self.reach), weights)
 
         days = temper(in_chunks(blend, landmarks), *self.temperatures)
-        if timeline.dates_only:
-            now = timeline.moments(landmarks)[:, None]
-            days = np.maximum(np.round(now + days), np.floor(now) + 1) - now
-        return Quantiles(np.maximum(days, 0))
+        return Quantiles(timeline.possible_ends(timeline.moments(landmarks)[:, None], days))
 
 
 def candidates(timeline: Timeline) -> list[str]:

@@ -119,13 +119,13 @@ def fit_contrasts(
     return Contrasts(values)
 
 # %% ../../nbs/forecast/reasons.ipynb #afefe8d1
-def days_text(days: float) -> str:
-    """A duration as a person would say it."""
+def days_text(days: float, whole_from: float = 3) -> str:
+    """A duration as a person would say it, with no decimal from so many days on."""
     for unit, per_day, least in (("day", 1, 1), ("hour", 24, 1), ("minute", 1440, 0)):
         if (count := days * per_day) >= least:
             number = (
                 f"{count:,.0f}"
-                if count >= 3 or unit != "day"
+                if count >= whole_from or unit != "day"
                 else f"{count:.1f}".removesuffix(".0")
             )
             return f"{number} {unit}{'' if number == '1' else 's'}"

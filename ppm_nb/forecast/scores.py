@@ -65,6 +65,7 @@ _SLACK = 0.1  # Coverage may fall this far short; cases move together, so it sca
 _FEW_CASES = 30  # With fewer forecasts, the scores are mostly chance.
 _BANDS = np.linspace(0, 1, 6).round(1).tolist()
 _TEXT_WIDTH = 96
+_PRECISE_BELOW = 30  # Days; else errors that differ by a twentieth could read alike.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -109,8 +110,8 @@ class Backtest:
             else "about the same as"
         )
         findings = [
-            f"On past dates they missed by {days_text(error)} on average, which is {comparison} "
-            f"going by how long such cases took before ({days_text(usual)}).",
+            f"On past dates they missed by {days_text(error, _PRECISE_BELOW)} on average, which is {comparison} "
+            f"going by how long such cases took before ({days_text(usual, _PRECISE_BELOW)}).",
             "The log ends too soon to check the ranges."
             if np.isnan(coverage)
             else f"The {self.level:.0%} ranges held the truth {coverage:.0%} of the time{'' if holds else ', so they are too narrow'}.",

@@ -34,6 +34,7 @@ class Context:
     numbers: list[str]  # The attributes that are numbers, dates or durations
     calendar: Calendar
     last_event: pd.Timestamp  # Its zone is the one in which weekdays and hours are told
+    ends_at_work: bool = False  # Whether cases end in working hours only
     batch_runs: list[BatchRun] = field(default_factory=list)
     queues: dict[str, str | None] = field(default_factory=dict)  # Activity: what splits its line
 
@@ -107,6 +108,18 @@ class Timeline:
             return self.clock.after(moments, work) - moments
         whole_days = np.round(self.clock.worked(moments) + work)
         return np.maximum(self.clock.moment(whole_days, "right") - moments, 0)
+
+    def possible_ends(self, moments: Floats, left: Floats) -> Floats:
+        """Days left, moved to the nearest date or working hour if cases end only then."""
+        end = moments + left
+        if self.dates_only:
+            return np.maximum(np.round(end), np.floor(moments) + 1) - moments
+        if not self.context.ends_at_work:
+            return np.maximum(left, 0)
+        worked = self.clock.worked(end)
+        closing, opening = self.clock.moment(worked, "left"), self.clock.moment(worked, "right")
+        is_nearer = (closing > moments) & (end - closing < opening - end)
+        return np.where(is_nearer, closing, opening) - moments
 
     def lanes(self, activity: str, attribute: str | None) -> Integers:
         """A number for each event's lane, were it one of this activity's."""
@@ -191,6 +204,8 @@ def _find_queues(timeline: Timeline) -> dict[str, str | None]:
 # %% ../../nbs/forecast/timeline.ipynb #af13b05f
 _LEAST_CASES = 8  # A rarer value says little, and may be someone's name or an id.
 _MOST_LABELS = 60  # The trees' histograms have 63 bins.
+_NEARLY_ALL = 0.98  # Of the endings; overtime makes a few exceptions.
+_MINUTE = 1 / 1440
 _LEAST_BATCHED = 30  # Events of an activity, before a timetable is looked for
 
 
@@ -214,6 +229,15 @@ def _find_batch_runs(timeline: Timeline) -> list[BatchRun]:
     return [run for run in found if run is not None]
 
 
+def _ends_at_work(timeline: Timeline) -> bool:
+    endings = timeline.waits.endings
+    if timeline.context.calendar.always_open or not len(endings):
+        return False
+    return bool(
+        np.mean(timeline.clock.between(endings - _MINUTE, endings + _MINUTE) > 0) >= _NEARLY_ALL
+    )
+
+
 def learn_timeline(
     log: pd.DataFrame, now: float, attributes: list[str], calendar: Calendar
 ) -> Timeline:
@@ -225,6 +249,9 @@ def learn_timeline(
     activities = log[ACTIVITY].value_counts().index.tolist()
     timeline = Timeline(log, now, Context(activities, labels, numbers, calendar, log[TIME].max()))
     timeline.context = replace(
-        timeline.context, batch_runs=_find_batch_runs(timeline), queues=_find_queues(timeline)
+        timeline.context,
+        ends_at_work=_ends_at_work(timeline),
+        batch_runs=_find_batch_runs(timeline),
+        queues=_find_queues(timeline),
     )
     return timeline
