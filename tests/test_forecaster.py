@@ -190,7 +190,7 @@ def test_a_saved_model_remembers_how_its_log_was_read(log, tmp_path):
 
 
 def test_a_case_is_as_old_as_its_first_step(log):
-    started = log.assign(start_timestamp=log[TIME] - DAY * ~log[CASE].duplicated())
+    started = log.assign(start_timestamp=log[TIME] - DAY * (~log[CASE].duplicated()).astype(int))
     table = ppm.Forecaster(["Close"]).fit(started).forecast(started, deadline="45d")
     first = log.groupby(CASE)[TIME].min()[table.case]
     assert (table.due.array - first.array).round("s").unique().tolist() == [44 * DAY]

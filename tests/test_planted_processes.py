@@ -4,6 +4,7 @@ from dataclasses import replace
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 import processes
 import pytest
 from processes import DAY, ORIGIN, forecast_of, with_truth
@@ -52,7 +53,7 @@ def test_the_error_is_near_the_best_possible(name):
 @pytest.mark.parametrize("name", SURE)
 def test_a_sure_end_is_forecast_as_sure(name):
     process = planted(name)
-    due = ORIGIN + (process.end[process.log[processes.CASE].astype(int)] + 1) * DAY
+    due = ORIGIN + pd.to_timedelta(process.end[process.log[processes.CASE].astype(int)] + 1, "D")
     process = process._replace(log=process.log.assign(due=due.round("s")))
     table = forecast_of(process, deadline="due")
     assert excess_error(table) < 1

@@ -142,12 +142,14 @@ class Blend:
     def forecast(self, timeline: Timeline, landmarks: Landmarks) -> Quantiles:
         """The distribution of the days left at each landmark."""
 
-        def blend(some: Landmarks) -> Floats:
+        def blend(cases: slice) -> Floats:
+            some = landmarks.take(cases)
             forecasts = [learner.quantiles(timeline, some) for learner in self.learners.values()]
             weights = self.weights[:, timeline.activity[some.rows]]
             return combine(restrain(np.array(forecasts), self.reach), weights)
 
-        days = temper(in_chunks(blend, landmarks), *self.temperatures)
+        blends = in_chunks(blend, len(landmarks.rows))
+        days = temper(np.vstack([np.zeros((0, len(LEVELS))), *blends]), *self.temperatures)
         return Quantiles(timeline.possible_ends(timeline.moments(landmarks)[:, None], days))
 
 

@@ -15,7 +15,7 @@ from .distribution import LEVELS, MEDIAN
 from .features import Columns, describe
 from .timeline import Timeline
 from .trees import Trees, new_booster
-from .waits import Floats, Integers, Landmarks, Waits, draw_systematic
+from .waits import Floats, Integers, Landmarks, Waits, draw_systematic, even_shares
 
 # %% auto #0
 __all__ = ['Boosting', 'learnable', 'fit_boosting']
@@ -109,8 +109,8 @@ def fit_boosting(
 ) -> Boosting:
     """Learn from the finished cases."""
     open_time = waits.gap * waits.ended * waits.length_weights(timeline.start)
-    rows = draw_systematic(open_time, int(effort * _LANDMARKS), rng)
-    landmarks = timeline.as_asked(Landmarks(rows, rng.uniform(0, waits.gap[rows])))
+    rows = draw_systematic(open_time, int(effort * _LANDMARKS))
+    landmarks = timeline.as_asked(Landmarks(rows, waits.gap[rows] * even_shares(len(rows))))
     families = ["history", "attributes", "calendar", *["load"] * queues]
     columns = learnable(describe(timeline, landmarks, families), waits, dated=False)
     hidden = rng.random(len(rows)) < _PACE_HIDDEN

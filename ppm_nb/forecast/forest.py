@@ -18,7 +18,7 @@ from .distribution import INSTANT
 from .features import Columns, describe
 from .timeline import Timeline
 from .trees import Trees, new_booster
-from .waits import Floats, Integers, Landmarks, Waits, draw_systematic
+from .waits import Floats, Integers, Landmarks, Waits, draw_systematic, even_shares
 from ..logs.survival import kaplan_meier
 
 # %% auto #0
@@ -30,13 +30,13 @@ _PER_LEVEL = 2500  # Exemplars; more gained nothing on validation dates.
 _RECENT_SHARE = 0.3  # An exemplar this share of the log's span old is drawn half as often.
 
 
-def _idle_levels(waits: Waits, rng: np.random.Generator) -> Floats:
-    rows = draw_systematic(waits.gap, 4 * _PER_LEVEL, rng)
-    idle = rng.random(len(rows)) * waits.gap[rows]
+def _idle_levels(waits: Waits) -> Floats:
+    rows = draw_systematic(waits.gap, 4 * _PER_LEVEL)
+    idle = even_shares(len(rows)) * waits.gap[rows]
     return np.unique(np.r_[0, np.quantile(idle, _IDLE_QUANTILES)])
 
 
-def _exemplars(waits: Waits, levels: Floats, count: int, rng: np.random.Generator) -> Landmarks:
+def _exemplars(waits: Waits, levels: Floats, count: int) -> Landmarks:
     half_weight_age = _RECENT_SHARE * waits.span
     drawn = []
     for level in levels:
@@ -44,7 +44,7 @@ def _exemplars(waits: Waits, levels: Floats, count: int, rng: np.random.Generato
         if len(rows) > count:
             seen = waits.day[rows] + (waits.left[rows] if waits.whole_cases else level)
             recency = 1 / (waits.now - seen + half_weight_age)
-            rows = rows[np.unique(draw_systematic(recency, count, rng))]
+            rows = rows[np.unique(draw_systematic(recency, count))]
         drawn.append(rows)
     exemplars = Landmarks(np.concatenate(drawn), np.repeat(levels, [len(rows) for rows in drawn]))
     return exemplars.take(np.argsort(waits.left[exemplars.rows], kind="stable"))
@@ -109,7 +109,6 @@ def _grow(
 _PER_LEAF = 12  # Over all trees, enough for quantiles in steps of 2.5%
 _THIN_LEAF = 10  # A leaf with this many usable exemplars counts half.
 _FALLBACK_SHARE = 0.1  # Of a tree's weight: too little to blur a timer that the trees have found
-_GOLDEN = 0.618034  # Staggers the picks from tree to tree, as evenly as can be
 _FAMILIES = ["history", "attributes", "calendar"]
 
 
@@ -148,13 +147,14 @@ class Forest:
         columns = _columns(timeline, rows, self.levels[step])
         leaves = np.c_[self.trees.leaves(columns), timeline.activity[rows]]
         first_later = np.searchsorted(self.left, idle + INSTANT, "right")
+        staggers = even_shares(leaves.shape[1])
         found = []
         shares = []
-        for tree, (members, leaf) in enumerate(zip(self._members, leaves.T, strict=True)):
+        for members, leaf, stagger in zip(self._members, leaves.T, staggers, strict=True):
             cell = self._cells(step, leaf)
             start = np.searchsorted(members, cell + first_later)[:, None]
             usable = np.searchsorted(members, cell + len(self.gap))[:, None] - start
-            shares_along = (np.arange(_PER_LEAF) + tree * _GOLDEN % 1) / _PER_LEAF
+            shares_along = (np.arange(_PER_LEAF) + stagger) / _PER_LEAF
             picks = start + (usable * shares_along).astype(np.int64)
             found.append((members.take(picks, mode="clip") - cell[:, None]) * (usable > 0))
             shares.append(usable / (usable + _THIN_LEAF))
@@ -168,8 +168,8 @@ def fit_forest(
     timeline: Timeline, waits: Waits, rng: np.random.Generator, effort: float, dated: bool
 ) -> tuple[Forest, Integers]:
     """A forest, and the row of each exemplar's event. With `dated`, trees may split on the date."""
-    levels = _idle_levels(waits, rng)
-    exemplars = _exemplars(waits, levels, int(effort * _PER_LEVEL), rng)
+    levels = _idle_levels(waits)
+    exemplars = _exemplars(waits, levels, int(effort * _PER_LEVEL))
     rows = exemplars.rows
     columns = learnable(_columns(timeline, rows, exemplars.idle), timeline.waits, dated)
     trees = _grow(timeline, waits, exemplars, columns, int(_TREES * effort), rng)

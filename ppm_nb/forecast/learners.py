@@ -14,13 +14,12 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from .boosting import fit_boosting
-from .distribution import LEVELS
 from .neighbours import fit_neighbours
 from .timeline import Timeline
 from .waits import Floats, Landmarks, Waits
 
 # %% auto #0
-__all__ = ['SIMILAR', 'BOOSTED', 'QUEUES', 'RECIPES', 'Learner', 'Recipe', 'side_by_side', 'in_chunks']
+__all__ = ['FINISHED', 'BOOSTED', 'QUEUES', 'RECIPES', 'Learner', 'Recipe', 'side_by_side', 'in_chunks']
 
 # %% ../../nbs/forecast/learners.ipynb #d5a296fb
 class Learner(Protocol):
@@ -45,10 +44,10 @@ def _has_queues(timeline: Timeline) -> bool:
     return bool(timeline.context.queues)
 
 
-SIMILAR, BOOSTED, QUEUES = "similar cases", "boosted trees", "queues"
+FINISHED, BOOSTED, QUEUES = "similar finished cases", "boosted trees", "queues"
 RECIPES = {
-    SIMILAR: Recipe(fit_neighbours, counts_open=True),
-    "similar finished cases": Recipe(partial(fit_neighbours, count_open=False)),
+    "similar cases": Recipe(fit_neighbours, counts_open=True),
+    FINISHED: Recipe(partial(fit_neighbours, count_open=False)),
     BOOSTED: Recipe(fit_boosting),
     "working time": Recipe(
         partial(fit_neighbours, working=True), _has_closed_hours, counts_open=True
@@ -72,11 +71,9 @@ def side_by_side(function: Callable[[_Task], _Result], tasks: Iterable[_Task]) -
         pool.shutdown(cancel_futures=True)
 
 
-_CHUNK = 1000  # Landmarks asked about at once, which bounds the memory
+_CHUNK = 500  # Cases asked about at once, which bounds the memory
 
 
-def in_chunks(answer: Callable[[Landmarks], Floats], landmarks: Landmarks) -> Floats:
-    """A row by level for each landmark, worked out for some at a time."""
-    starts = range(0, len(landmarks.rows), _CHUNK)
-    chunks = [landmarks.take(slice(start, start + _CHUNK)) for start in starts]
-    return np.vstack([np.zeros((0, len(LEVELS))), *side_by_side(answer, chunks)])
+def in_chunks(answer: Callable[[slice], Floats], count: int) -> list[Floats]:
+    """The answers for so many cases, worked out for some at a time."""
+    return side_by_side(answer, [slice(start, start + _CHUNK) for start in range(0, count, _CHUNK)])

@@ -12,9 +12,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..core.storage import storable
-from .distribution import INSTANT, MEDIAN
-from .forest import Forest
-from .neighbours import Neighbours, survival_quantiles
+from .distribution import INSTANT
+from .learners import in_chunks
+from .neighbours import Neighbours
 from .sla import time_used
 from .timeline import Timeline
 from .waits import Floats, Integers, Landmarks
@@ -28,78 +28,67 @@ __all__ = ['Precedents', 'keep_precedents']
 @storable("Precedents")
 @dataclass(frozen=True, eq=False)
 class Precedents:
-    """The paths of a learner's exemplars."""
+    """The paths of the exemplars of a learner that sees finished cases only."""
 
     activity: NDArray[np.int16]
     day: Floats
     bounds: Integers
     event: Integers  # Each exemplar's own place in the paths
-    last: Integers  # Its end's, or that of its case's last event
+    end: Integers  # That of its case's end
 
     def _alike(
-        self, forest: Forest, timeline: Timeline, landmarks: Landmarks
+        self, learner: Neighbours, timeline: Timeline, landmarks: Landmarks
     ) -> tuple[Integers, Floats]:
         """Neighbours that had the same last activity."""
-        exemplars, weights = forest.neighbours(timeline, *landmarks)
+        exemplars, weights = learner.forest.neighbours(timeline, *landmarks)
         is_same = self.activity[self.event[exemplars]] == timeline.activity[landmarks.rows, None]
-        return exemplars, weights * is_same
+        return exemplars, weights * learner.weight[exemplars] * is_same
 
-    def clock_left(self, learner: Neighbours, pause: list[int], clock: WorkClock) -> Floats:
-        """For each exemplar, how long the clock ran from its event to its end, or to now."""
+    def clock_left(self, pause: list[int], clock: WorkClock) -> Floats:
+        """For each exemplar, how long a clock ran from its event to its end."""
         used = time_used(self.activity, self.day, self.bounds, pause, clock)
-        since_last = clock.between(self.day[self.last], learner.day + learner.forest.left)
-        return (
-            used[self.last]
-            - used[self.event]
-            + since_last * ~np.isin(self.activity[self.last], pause)
-        )
+        return used[self.end] - used[self.event]
 
-    def running_share(
+    def breach_shares(
         self,
         learner: Neighbours,
         timeline: Timeline,
         landmarks: Landmarks,
+        budget: Floats,  # What each case has left on the clock
         pause: list[int],
         clock: WorkClock,
-        clock_left: Floats,
     ) -> Floats:
-        """By case and level, the share of the time left in which the SLA's clock runs."""
-        exemplars, weights = self._alike(learner.forest, timeline, landmarks)
-        day = learner.day[exemplars]
-        idle = clock.between(day, day + landmarks.idle[:, None])
-        is_running = ~np.isin(timeline.activity[landmarks.rows, None], pause)
-        whole = clock.between(learner.day, learner.day + learner.forest.left)[exemplars] - idle
-        running = clock_left[exemplars] - idle * is_running
-        ended = learner.ended[exemplars]
-        whole, running = (
-            survival_quantiles(np.maximum(left, 0), ended, weights, 0) for left in (whole, running)
-        )
-        return np.asarray(np.nan_to_num(running / np.maximum(whole, INSTANT), nan=1))
+        """For each case, the chance of a breach if it ends after its due date."""
+        whole = self.clock_left([], clock)
+        running = self.clock_left(pause, clock)
+
+        def share(cases: slice) -> Floats:
+            some = landmarks.take(cases)
+            exemplars, weights = self._alike(learner, timeline, some)
+            day = learner.day[exemplars]
+            idle = clock.between(day, day + some.idle[:, None])
+            is_running = ~np.isin(timeline.activity[some.rows, None], pause)
+            limit = budget[cases, None] + INSTANT
+            after_due = (weights * (whole[exemplars] - idle > limit)).sum(axis=1)
+            breached = (weights * (running[exemplars] - idle * is_running > limit)).sum(axis=1)
+            return np.asarray((breached + INSTANT) / (after_due + INSTANT))
+
+        return np.concatenate(in_chunks(share, len(budget)))
 
     def next_steps(
         self, learner: Neighbours, timeline: Timeline, landmark: Landmarks
     ) -> pd.DataFrame:
         """For one case: what its neighbours did next, how often, how soon, and when they ended."""
-        exemplars, weights = (part[0] for part in self._alike(learner.forest, timeline, landmark))
-        event = self.event[exemplars]
-        following = np.where(
-            event < self.last[exemplars], self.activity.take(event + 1, mode="clip"), 0
-        )
-        names = ["(still waiting)", *timeline.context.activities]
+        exemplars, weights = (part[0] for part in self._alike(learner, timeline, landmark))
+        following = self.activity[self.event[exemplars] + 1]
+        days = np.array([learner.forest.gap, learner.forest.left])[:, exemplars] - landmark.idle
         steps = []
         for code in np.unique(following[weights > 0]):
-            own = (weights * (following == code))[None]
-            outcomes = (
-                (learner.forest.gap, np.full(own.shape, code > 0)),
-                (learner.forest.left, learner.ended[exemplars][None]),
+            own = weights * (following == code)
+            medians = np.quantile(days, 0.5, axis=1, weights=own, method="inverted_cdf")
+            steps.append(
+                (timeline.context.activities[code - 1], own.sum() / weights.sum(), *medians)
             )
-            medians = [
-                survival_quantiles(days[exemplars][None] - landmark.idle, ended, own, np.nan)[
-                    0, MEDIAN
-                ]
-                for days, ended in outcomes
-            ]
-            steps.append((names[code], own.sum() / weights.sum(), *medians))
         table = pd.DataFrame(steps, columns=["next_activity", "share", "days_to_it", "days_to_end"])
         return table.sort_values("share", ascending=False, ignore_index=True)
 
@@ -110,9 +99,9 @@ def keep_precedents(timeline: Timeline, learner: Neighbours) -> Precedents:
     is_exemplar[learner.rows] = True
     kept = np.flatnonzero(pd.Series(is_exemplar).groupby(timeline.first).cummax())
     bounds = np.r_[np.flatnonzero(np.diff(timeline.first[kept], prepend=-1)), len(kept)]
-    stops = np.union1d(np.flatnonzero(timeline.log[ENDS].to_numpy(bool)[kept]), bounds[1:] - 1)
+    ends = np.flatnonzero(timeline.log[ENDS].to_numpy(bool)[kept])
     event = np.searchsorted(kept, learner.rows)
-    last = stops[np.searchsorted(stops, event)]
+    activity = timeline.activity[kept].astype(np.int16)
     return Precedents(
-        timeline.activity[kept].astype(np.int16), timeline.waits.day[kept], bounds, event, last
+        activity, timeline.waits.day[kept], bounds, event, ends[np.searchsorted(ends, event)]
     )

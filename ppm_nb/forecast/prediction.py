@@ -16,9 +16,9 @@ from ..core.errors import warn
 from ..core.storage import storable
 from .blend import Blend, candidates, fit_blend
 from .boosting import Boosting
-from .distribution import INSTANT, Distribution, Quantiles
+from .distribution import INSTANT, Distribution
 from .features import load
-from .learners import BOOSTED, QUEUES, SIMILAR, in_chunks
+from .learners import BOOSTED, FINISHED, QUEUES
 from .neighbours import Neighbours
 from .precedents import Precedents, keep_precedents
 from .reasons import Contrasts, days_text, feature_texts, fit_contrasts, lengthening
@@ -88,16 +88,6 @@ class BlendPrediction(Prediction):
     def chance_by(self, day: Floats | float) -> Floats:
         return super().chance_by(np.floor(day + _ROUNDING) if self.timeline.dates_only else day)
 
-    def _clock_left(self, pause: list[int], clock: WorkClock) -> Floats:
-        """Quantiles of the time left on an SLA's clock."""
-        precedents, learner = self.model.precedents, self.model.similar
-        left = precedents.clock_left(learner, pause, clock)
-        shares = in_chunks(
-            lambda some: precedents.running_share(learner, self.timeline, some, pause, clock, left),
-            self.landmarks,
-        )
-        return np.sort(shares * clock.between(self.now, self.now + self.quantiles.values), axis=1)
-
     def p_late(self, standing: Standing) -> Floats:
         chances = super().p_late(standing)
         known = self.timeline.context.activities
@@ -105,9 +95,16 @@ class BlendPrediction(Prediction):
             return chances
         elapsed = WorkClock(Calendar("24/7"))
         for clock, cases in ((standing.clock, standing.working), (elapsed, ~standing.working)):
-            if (cases := cases & ~standing.overdue).any():
-                in_time = Quantiles(self._clock_left(pause, clock)).chance_within(standing.left)
-                chances = np.where(cases, np.minimum(chances, 1 - in_time), chances)
+            if (cases := cases & (standing.left > 0)).any():
+                landmarks = self.landmarks.take(cases)
+                chances[cases] *= self.model.precedents.breach_shares(
+                    self.model.finished,
+                    self.timeline,
+                    landmarks,
+                    standing.left[cases],
+                    pause,
+                    clock,
+                )
         return chances
 
     @cached_property
@@ -146,7 +143,7 @@ class BlendPrediction(Prediction):
         return pd.DataFrame({"factor": pd.array(texts, "str"), "days": days.to_numpy()})
 
     def next_steps(self) -> pd.DataFrame:
-        return self.model.precedents.next_steps(self.model.similar, self.timeline, self.landmarks)
+        return self.model.precedents.next_steps(self.model.finished, self.timeline, self.landmarks)
 
 # %% ../../nbs/forecast/prediction.ipynb #ffb1d80c
 _LATEST_WAITS = 500  # What is usual is what has been so lately.
@@ -165,8 +162,8 @@ class Model:
     usual_waits: Floats  # By activity: the median wait, and a long one
 
     @property
-    def similar(self) -> Neighbours:
-        return cast(Neighbours, self.blend.learners[SIMILAR])
+    def finished(self) -> Neighbours:
+        return cast(Neighbours, self.blend.learners[FINISHED])
 
     @property
     def boosted(self) -> Boosting:
@@ -204,6 +201,6 @@ def fit_model(timeline: Timeline, rng: np.random.Generator) -> Model:
     """Rehearse the learners, blend them, and keep what the reasons need."""
     rehearsals = rehearse(timeline, candidates(timeline), rng)
     blend = fit_blend(timeline, rehearsals, rng)
-    precedents = keep_precedents(timeline, cast(Neighbours, blend.learners[SIMILAR]))
+    precedents = keep_precedents(timeline, cast(Neighbours, blend.learners[FINISHED]))
     contrasts = fit_contrasts(timeline, cast(Boosting, blend.learners[BOOSTED]), rehearsals, rng)
     return Model(timeline.context, blend, precedents, contrasts, _usual_waits(timeline))

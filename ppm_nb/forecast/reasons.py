@@ -107,7 +107,7 @@ def fit_contrasts(
     timeline: Timeline, learner: Boosting, rehearsals: list[Rehearsal], rng: np.random.Generator
 ) -> Contrasts:
     """Choose the features that may be named, and their values."""
-    rows = np.unique(draw_systematic(1.0 * (timeline.waits.gap > 0), _SAMPLE, rng))
+    rows = np.unique(draw_systematic(1.0 * (timeline.waits.gap > 0), _SAMPLE))
     columns = describe(timeline, Landmarks(rows, np.zeros(len(rows))), learner.families)
     counts = np.bincount(columns["activity"], minlength=len(timeline.context.activities) + 1)
     shares = (np.arange(_VALUES) + 0.5) / _VALUES
@@ -158,7 +158,7 @@ def feature_texts(name: str, timeline: Timeline, landmarks: Landmarks) -> list[s
 
 
 _WORTH_NAMING = 0.15  # Of the time left
-_MOST_NAMED = 2
+_MOST_NAMED = 3
 
 
 def lengthening(

@@ -63,7 +63,7 @@ def rehearse(timeline: Timeline, names: list[str], rng: np.random.Generator) -> 
     days = origins(waits)
     rehearsals = []
     for origin, following in zip(days, np.r_[days, np.inf][1:], strict=True):
-        landmarks = timeline.as_asked(waits.landmarks(_LANDMARKS, rng, origin, following))
+        landmarks = timeline.as_asked(waits.landmarks(_LANDMARKS, origin, following))
         if not len(landmarks.rows):
             continue
         truth = waits.left[landmarks.rows] - landmarks.idle

@@ -17,7 +17,7 @@ from ..reading.table import ENDS, case_bounds, event_days
 from ..remaining.targets import days_to_end
 
 # %% auto #0
-__all__ = ['Floats', 'Integers', 'Flags', 'Landmarks', 'draw_systematic', 'Waits', 'waits_of']
+__all__ = ['Floats', 'Integers', 'Flags', 'Landmarks', 'even_shares', 'draw_systematic', 'Waits', 'waits_of']
 
 # %% ../../nbs/forecast/waits.ipynb #932285c6
 Floats: TypeAlias = NDArray[np.float64]
@@ -36,12 +36,18 @@ class Landmarks(NamedTuple):
         return Landmarks(self.rows[which], self.idle[which])
 
 
-def draw_systematic(weights: Floats, count: int, rng: np.random.Generator) -> Integers:
+def even_shares(count: int) -> Floats:
+    """Numbers between 0 and 1, of which any run is evenly spread."""
+    golden_ratio = (1 + np.sqrt(5)) / 2
+    return np.asarray(np.arange(1, count + 1) * golden_ratio % 1)
+
+
+def draw_systematic(weights: Floats, count: int) -> Integers:
     """So many positions, in order, each about as often as its weight asks."""
     filled = np.cumsum(weights)
     if not len(filled) or filled[-1] <= 0:
         return np.zeros(0, np.int64)
-    points = (np.arange(count) + 1 - rng.random(count)) / count
+    points = (np.arange(count) + 0.5) / count
     return np.searchsorted(filled / filled[-1], points)
 
 # %% ../../nbs/forecast/waits.ipynb #255f4bda
@@ -105,17 +111,15 @@ class Waits:
         now, entry = clock.worked([self.now, self.entry])
         return replace(self, day=day, gap=gap, left=left, now=now, entry=entry)
 
-    def landmarks(
-        self, count: int, rng: np.random.Generator, since: float = -np.inf, until: float = np.inf
-    ) -> Landmarks:
+    def landmarks(self, count: int, since: float = -np.inf, until: float = np.inf) -> Landmarks:
         """Evenly spread landmarks that came to light between two days."""
         if self.whole_cases:
             start, stop = (self.gap * (self.day + self.left <= day) for day in (since, until))
         else:
             watched = (max(day, self.entry) for day in (since, until))
             start, stop = (np.clip(day - self.day, 0, self.gap) for day in watched)
-        rows = draw_systematic(stop - start, count, rng)
-        return Landmarks(rows, rng.uniform(start[rows], stop[rows]))
+        rows = draw_systematic(stop - start, count)
+        return Landmarks(rows, start[rows] + (stop - start)[rows] * even_shares(len(rows)))
 
 # %% ../../nbs/forecast/waits.ipynb #50d148cc
 _EARLY_ENDINGS = 0.02  # So many endings may be strays from before the export's window.
