@@ -78,7 +78,7 @@ def test_a_kind_that_always_stops_early_is_no_backlog():
     log = ppm.simulate_log()
     log = log[(log["product"] != "Printer") | ~log[ACTIVITY].isin(["Resolve", "Close"])]
     last = log.groupby(CASE).last().loc[sorted(called_open(log))]
-    assert 50 < len(last) and (log[TIME].max() - last[TIME]).max().days < 40
+    assert len(last) > 50 and (log[TIME].max() - last[TIME]).max().days < 40
 
 
 def test_split_evidence_asks_with_the_count_of_each_choice():
@@ -198,9 +198,10 @@ def test_rules_of_format_1_give_the_answers_they_gave(model):
     folder = HERE / "format1_endings"
     log = ppm.read_log(folder / "events.csv")
     exports = {"plain": log, "marked": ppm.mark_finished(log, open_cases=log[CASE].unique()[-15:])}
+    answers = pd.read_csv(folder / "answers.csv")
     forecaster = ppm.load(folder / f"{model}.ppm")
     for name, export in exports.items():
-        then = pd.read_csv(folder / "answers.csv").query("model == @model and export == @name")
+        then = answers[(answers["model"] == model) & (answers["export"] == name)]
         now = forecaster.forecast(export)
         assert now["case"].tolist() == then["case"].tolist()
         assert np.allclose(now["p_open"], then["p_open"])

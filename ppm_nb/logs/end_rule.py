@@ -17,7 +17,7 @@ from .moves import Mask, Moves, ends_left_out, steps_after_end
 from .status_columns import column_marks
 
 # %% auto #0
-__all__ = ['quoted', 'EndRule', 'rule_from_format1', 'texts']
+__all__ = ['quoted', 'EndRule', 'describe', 'rule_from_format1', 'texts']
 
 # %% ../../nbs/logs/end_rule.ipynb #b4369bd2
 _LISTED = 6  # The number of names that a sentence lists.
@@ -29,6 +29,10 @@ def quoted(names: Sequence[str]) -> str:
     return ", ".join(map(repr, names[:_LISTED])) + more
 
 
+def _joined(names: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*names, *more]))
+
+# %% ../../nbs/logs/end_rule.ipynb #ae95a98c
 @storable("EndRule")
 @dataclass(frozen=True)
 class EndRule:
@@ -59,7 +63,7 @@ class EndRule:
         if self.closing_column is not None:
             by_column = column_marks(moves, self.closing_column, goes_on)
             marks = marks if by_column is None else marks | by_column
-        p_open = 1.0 - marks[moves.last]
+        p_open = (~marks[moves.last]).astype(np.float64)
         if self.silence is not None:
             undecided = moves.among(moves.names if self.undecided is None else self.undecided)
             p_moves = self.silence.p_moves(moves)
@@ -84,25 +88,22 @@ class EndRule:
             seen=_joined(self.seen or (), moves.names),
         )
 
-    def describe(self) -> str:
-        """The rule in words."""
-        sentences = []
-        if self.ends:
-            where = f' in column "{self.status_column}"' if self.status_column else ""
-            sentences.append(f"Cases end with {quoted(self.ends)}{where}.")
-        if self.after_end:
-            sentences.append(f"After that, {quoted(self.after_end)} does not reopen them.")
-        if self.closing_column:
-            sentences.append(f'A case is finished if column "{self.closing_column}" says so.')
-        if self.silence is not None and self.undecided is None:
-            sentences.append(self.silence.assumption)
-        elif self.undecided:
-            sentences.append(f"At {quoted(self.undecided)}, a long silence is an end too.")
-        return " ".join(sentences)
-
-
-def _joined(names: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([*names, *more]))
+# %% ../../nbs/logs/end_rule.ipynb #cab03d2e
+def describe(rule: EndRule) -> str:
+    """A rule in words."""
+    sentences = []
+    if rule.ends:
+        where = f' in column "{rule.status_column}"' if rule.status_column else ""
+        sentences.append(f"Cases end with {quoted(rule.ends)}{where}.")
+    if rule.after_end:
+        sentences.append(f"After that, {quoted(rule.after_end)} does not reopen them.")
+    if rule.closing_column:
+        sentences.append(f'A case is finished if column "{rule.closing_column}" says so.')
+    if rule.silence is not None and rule.undecided is None:
+        sentences.append(rule.silence.assumption)
+    elif rule.undecided:
+        sentences.append(f"At {quoted(rule.undecided)}, a long silence is an end too.")
+    return " ".join(sentences)
 
 # %% ../../nbs/logs/end_rule.ipynb #fb059440
 def rule_from_format1(

@@ -262,7 +262,9 @@ def _can_answer(log: pd.DataFrame, question: _Question) -> bool:
 def _by_activity(moves: Moves, activities: NDArray[np.intp]) -> dict[str, _Rows]:
     """The positions of each activity among these, in the order of the names."""
     found = pd.Series(activities).groupby(activities).indices
-    return dict(sorted((moves.names[code], np.asarray(rows)) for code, rows in found.items()))
+    return dict(
+        sorted((moves.names[activities[rows[0]]], rows) for rows in map(np.asarray, found.values()))
+    )
 
 # %% ../../nbs/logs/endings.ipynb #669c5eed
 _WAITS_PER_ACTIVITY = 40_000  # More would add time and no accuracy.

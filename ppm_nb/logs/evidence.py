@@ -28,7 +28,8 @@ _COLUMN_AGREES = 0.98  # A closing column vouches for an activity if it calls th
 _REAL_END = 0.05  # The share of cases that a log's ends must hold for it to be a tracker.
 _STALLS = 0.03  # The share of an activity's visits that must fall silent for cases to stall there.
 _FEW_STALLED = 0.01  # Below this share of cases, it matters little how silent ones are counted.
-_ALL_BUT_A_FEW = 0.98  # With no names to go by, only so plain a pattern is worth a question.
+_MOST_STEPS = 2 / 3  # With no names to go by, only stalls at this share of the visits,
+_ALL_BUT_A_FEW = 0.98  # or this share of the stalls at the first step, are worth a question.
 
 
 class _Evidence:
@@ -115,10 +116,10 @@ def _is_tracker(evidence: _Evidence, ends: Mask, steps: Mask) -> bool | None:
         at_statuses = evidence.stopped[is_status | (steps & moves.is_first_step)].sum()
         is_spread = moves.visits[stalls].sum() > half_the_visits
         return True if few_stalled or is_spread or at_statuses > 0.5 * stalled else None
-    at_every_step = moves.visits[stalls].sum() > _ALL_BUT_A_FEW * moves.visits[steps].sum()
+    at_most_steps = moves.visits[stalls].sum() > _MOST_STEPS * moves.visits[steps].sum()
     at_first_step = evidence.stopped[steps & moves.is_first_step].sum()
     only_at_first = at_first_step > _ALL_BUT_A_FEW * evidence.stopped[~ends].sum()
-    return None if (at_every_step or only_at_first) and not few_stalled else False
+    return None if (at_most_steps or only_at_first) and not few_stalled else False
 
 # %% ../../nbs/logs/evidence.ipynb #a16242ea
 def _tracker_rule(evidence: _Evidence) -> EndRule | None:

@@ -270,7 +270,7 @@ class ExportProfile:
                     "so it cannot use them. If they were renamed or rescaled, train it again."
                 )
 
-
+# %% ../../nbs/logs/exports.ipynb #9d4df395
 def profile_export(
     status: CaseStatus,  # Of the training export
     attributes: Sequence[str],  # The columns that the model uses

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ..core.errors import PPMError, PPMWarning, option, warn
 from .end_rule import EndRule as EndRule
-from .end_rule import quoted, texts
+from .end_rule import describe, quoted, texts
 from .end_rule import rule_from_format1 as rule_from_format1
 from .endings import fit_silence
 from .evidence import infer_rule, silence_rule
@@ -49,7 +49,7 @@ class CaseStatus:
         """How it was decided, in words."""
         if self.told:
             return "Cases are finished as they were marked or listed."
-        return self.rule.describe()
+        return describe(self.rule)
 
     @property
     def counts(self) -> str:

@@ -71,8 +71,8 @@ def status_moves(moves: Moves, column: str | None) -> Moves:
         log.assign(**{ACTIVITY: log[column].astype("str").fillna(log[ACTIVITY])}), moves.as_of
     )
     # "In call" says nothing by itself, but it does as a sub-status of "Completed".
-    at_end = statuses.count(statuses.activity, moves.meaning(*END_MEANINGS)[moves.activity] * 1.0)
-    always_at_end = at_end == statuses.count(statuses.activity)
+    is_at_end = moves.meaning(*END_MEANINGS)[moves.activity]
+    always_at_end = statuses.count(statuses.activity[~is_at_end]) == 0
     statuses.meanings[always_at_end & statuses.meaning(Meaning.UNKNOWN)] = Meaning.DROPPED
     return statuses
 

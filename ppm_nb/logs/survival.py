@@ -74,4 +74,4 @@ def kaplan_meier(
     if entry is not None:
         at_risk = at_risk - _weight_from(times, entered, weight)
     hazard = ending / np.maximum(at_risk, ending)
-    return SurvivalCurve(times, np.cumprod(1 - hazard))
+    return SurvivalCurve(times, np.cumprod(1 - hazard, dtype=np.float64))
