@@ -76,7 +76,7 @@ def _content(file: IO[bytes], size: int) -> Any:
     return archive.open(names[0])
 
 
-def unpack(path: Path, piece: int = 2**17) -> Iterator[bytes]:
+def unpack(path: Path, piece: int = 2**15) -> Iterator[bytes]:
     """The content of a plain or packed file, in pieces that fit the processor's cache."""
     if path.exists() and not path.is_file():
         raise PPMError("It is a folder or a pipe, not a file.")

@@ -56,6 +56,11 @@ def _batches(pieces: Iterable[bytes]) -> Iterator[tuple[Any, int]]:
         raise PPMError(f"It {fault} ({error.msg}). Download or export it again.") from error
 
 # %% ../../nbs/reading/xes.ipynb #1c6e5527
+_ATTRIBUTES = "*[position() <= $n]/*/*"  # those of the events in the first n traces
+_KEYS = etree.XPath(f"{_ATTRIBUTES}/@key", smart_strings=False, regexp=False)
+_VALUES = etree.XPath(f"{_ATTRIBUTES}/@value", smart_strings=False, regexp=False)
+
+
 class _Document:
     """What has been read of a document so far."""
 
@@ -97,18 +102,14 @@ class _Document:
                 keys = re.findall(r"'([^']*)'|(\S+)", child.get("keys", ""))
                 self.classifiers[child.get("name")] = [quoted or bare for quoted, bare in keys]
             child.clear()
-        path = f"*[position() <= {complete}]/*/*"
-        keys, values = (
-            log.xpath(f"{path}/@{part}", smart_strings=False) for part in ("key", "value")
-        )
+        keys, values = _KEYS(log, n=complete), _VALUES(log, n=complete)
         if not len(keys) == len(values) == sum(self.sizes[first:]):  # Some are lists.
-            keys, values = (
-                [one.get(part, "") for one in log.xpath(path)] for part in ("key", "value")
-            )
+            elements = log.xpath(_ATTRIBUTES, n=complete)
+            keys, values = ([one.get(part, "") for one in elements] for part in ("key", "value"))
         self.keys.append(np.fromiter(map(self.columns.__getitem__, keys), np.int32))
         self.values.append(pa.array(values, pa.large_string()))
         for key in self.columns.keys() - {"", *self.kinds}:
-            self.kinds[key] = log.xpath(f"({path}[@key = $key])[1]", key=key)[0].tag
+            self.kinds[key] = log.xpath(f"{_ATTRIBUTES}[@key=$key]", n=complete, key=key)[0].tag
         check_width(len(self.kinds))
         del log[:complete]
 
