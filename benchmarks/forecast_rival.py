@@ -51,10 +51,10 @@ def at_moments(features, moments, seasonal):
     return features.set_axis([f"x{place}" for place in range(features.shape[1])], axis=1)
 
 
-def train(events, attributes, levels=(0.5,), seed=0):
+def train(events, attributes, log_days, levels=(0.5,), seed=0):
     """A model for each level. `events` also has `finished`, for each event's case."""
     activities = events.activity.value_counts().index[:COMMON_ACTIVITIES].tolist()
-    seasonal = events.day.max() - events.day.min() > SEASONS_SPAN
+    seasonal = log_days > SEASONS_SPAN
     by_case = events.groupby("case", sort=False).day
     wait = ((by_case.shift(-1) - events.day).fillna(0) * events.finished).to_numpy()
     rng = np.random.default_rng(seed)
@@ -93,7 +93,7 @@ def main(action, path, as_of, model_file):
     events["day"] = days(events.time)
     events["finished"] = events.groupby("case").activity.transform("last") == "Closed"
     if action == "train":
-        model = train(events, attributes, (0.1, 0.5, 0.9))
+        model = train(events, attributes, np.ptp(events.day), (0.1, 0.5, 0.9))
         Path(model_file).write_bytes(pickle.dumps(model))
     else:
         model = pickle.loads(Path(model_file).read_bytes())

@@ -31,7 +31,8 @@ LOGS = [
     "bpic2013_incidents.xes.gz",
 ]
 # The columns that ServiceNow's export holds as they were at each event.
-SERVICENOW = "reassignment_count reopen_count contact_type category impact urgency priority assignment_group knowledge"
+SERVICENOW = """reassignment_count reopen_count contact_type category impact urgency priority
+assignment_group knowledge"""
 SAME_FORECAST = (
     0.1  # Two seeds agree if their medians differ by less than this share of their mean.
 )
@@ -56,7 +57,8 @@ def rival_days(log, attributes, date):
         case=known[CASE], activity=known[ACTIVITY], day=event_days(known)
     )
     events["finished"] = known.groupby(CASE)[ENDS].transform("last")
-    return rival.forecast(rival.train(events, attributes), events, moment_days(date, log))[0.5]
+    model = rival.train(events, attributes, np.ptp(event_days(log)))
+    return rival.forecast(model, events, moment_days(date, log))[0.5]
 
 
 def measure(name, shares):

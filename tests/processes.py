@@ -1,6 +1,6 @@
 """Small processes whose best forecast is known.
 
-Each gives a whole log, with its future, and the best median end that anyone could name for each case at `NOW`.
+Each gives a whole log, with its future, and each case's best median end as of `NOW`.
 """
 
 from typing import NamedTuple

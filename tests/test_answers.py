@@ -53,7 +53,7 @@ def test_a_case_that_ends_before_the_milestone_is_timed_to_its_end():
 
 
 def test_p_late_allows_for_a_pause_to_come():
-    """Three days of work, then ten on hold for 60% of the cases, then two more, or else six more of work."""
+    """60% of the cases get five days of work and a hold of ten; the others nine days of work."""
     rng = np.random.default_rng(0)
     start = arrivals(rng, 3000)
     is_held = rng.random(len(start)) < 0.6

@@ -210,3 +210,10 @@ def test_helpdesk_closes_fifteen_days_after_resolving_in_2013(shared_logs):
         table = ppm.Forecaster().fit(log, "2013-07-01").forecast(log, "2013-07-01")
     resolved = table[table.last_activity == "Resolve ticket"]
     assert (resolved.idle_days + resolved.remaining_days - 15).abs().median() < 1
+
+
+def test_todays_status_is_left_out_of_a_fit_at_an_earlier_date(log):
+    is_closed = log.groupby(CASE)[ACTIVITY].transform("last") == "Close"
+    live = log.assign(phase=np.where(is_closed, "z", "y"))
+    forecaster = ppm.Forecaster(["Close"]).fit(live, log[TIME].max() - 20 * DAY)
+    assert "phase" in forecaster.left_out

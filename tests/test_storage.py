@@ -1,6 +1,7 @@
 """Model files: damage is noticed, and files of format 1 keep giving their predictions."""
 
 import pickle
+from dataclasses import make_dataclass
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 import pytest
 
 import ppm_nb as ppm
+from ppm_nb.core import storage
 
 FORMAT_1 = Path(__file__).parent / "format1"
 GOOD = (FORMAT_1 / "lstm.ppm").read_bytes()
@@ -62,3 +64,30 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     with pytest.raises(ppm.PPMError, match="Cannot write"):
         ppm.save(ppm.load(tmp_path / "model"), tmp_path / "absent" / "model")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [GOOD]
+
+
+def test_a_class_can_be_renamed_and_its_fields_are_checked(monkeypatch):
+    monkeypatch.setattr(storage, "_BY_TAG", {})
+    monkeypatch.setattr(storage, "_TAGS", {})
+    old = storage.storable("Tag")(make_dataclass("Old", ["days"]))
+    stored = storage._encode(old(2.5), {})
+    renamed = storage.storable("Tag")(make_dataclass("New", ["days"]))
+    assert storage._decode(stored, {}) == renamed(2.5)
+    changed = storage.storable("Tag")(make_dataclass("New", ["hours"]))
+    with pytest.raises(ppm.PPMError, match="'days', 'hours'"):
+        storage._decode(stored, {}, version=1)
+    storage.storable("Tag", {1: lambda fields: {"hours": 24 * fields["days"]}})(changed)
+    assert storage._decode(stored, {}, version=1) == changed(60)
+
+
+def test_a_format_1_forecaster_can_be_saved_again_and_asked_todays_questions(tmp_path):
+    forecaster, events = ppm.load(FORMAT_1 / "forecaster.ppm"), FORMAT_1 / "events.csv"
+    ppm.save(forecaster, tmp_path / "model")
+    table = forecaster.forecast(events, deadline="30bd")
+    pd.testing.assert_frame_equal(
+        ppm.load(tmp_path / "model").forecast(events, deadline="30bd"), table
+    )
+    assert forecaster.explain(events, table.case[0]).forecast.remaining_days == pytest.approx(
+        table.remaining_days[0]
+    )
+    assert "Attributes used" in repr(forecaster)

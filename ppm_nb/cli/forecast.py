@@ -50,13 +50,15 @@ def chosen_forecaster(args: Namespace) -> ppm.Forecaster:
         return new_forecaster(args)
     if not isinstance(saved := ppm.load(args.model), ppm.Forecaster):
         raise PPMError(
-            f"{args.model} holds a {type(saved).__name__}. --model takes a file from forecast --save."
+            f"{args.model} holds a {type(saved).__name__}. "
+            "--model takes a file from forecast --save."
         )
     for keyword in ("end_activities", "attributes", "until"):
         given = getattr(args, keyword)
         if given and set(given) != set(getattr(saved, keyword) or ()):
             raise PPMError(
-                f"{args.model} was not trained with that {option(keyword)}. Leave the flag out, or train again."
+                f"{args.model} was not trained with that {option(keyword)}. "
+                "Leave the flag out, or train again."
             )
     return saved
 
@@ -115,6 +117,7 @@ def run(args: Namespace) -> None:
     table = forecaster.forecast(log, args.as_of, deadline, args.by, args.level, open_cases)
     if args.by is not None:
         warn(
-            f"Expected to finish by {args.by}: {table.attrs['expected_done_by']:,.0f} of today's open cases. For a count with new arrivals, see ppm-nb backlog."
+            f"Expected to finish by {args.by}: {table.attrs['expected_done_by']:,.0f} of "
+            "today's open cases. For a count with new arrivals, see ppm-nb backlog."
         )
     show_forecast(table, args.out, pd.Timestamp(table.attrs["as_of"]), deadline, [str(forecaster)])

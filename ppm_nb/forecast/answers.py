@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -50,7 +50,8 @@ def check_question(question: Question, log: pd.DataFrame, as_of: pd.Timestamp) -
         raise PPMError(f"{option('level', question.level)} must be between 0 and 1, such as 0.8.")
     if question.by is not None and parse_by(question.by, log) < as_of:
         raise PPMError(
-            f"{option('by', question.by)} is before the forecast's date, {as_of:%Y-%m-%d %H:%M}. Choose a later one."
+            f"{option('by', question.by)} is before the forecast's date, "
+            f"{as_of:%Y-%m-%d %H:%M}. Choose a later one."
         )
 
 
@@ -81,7 +82,7 @@ def longest_waits(log: pd.DataFrame, waits: Waits) -> pd.Series:
 
 def _notes(table: pd.DataFrame, longest: pd.Series, oldest: float) -> pd.Series:
     seen = longest.reindex(table.last_activity).to_numpy()
-    doubts = {
+    doubts: dict[str, Any] = {
         "no case has been seen to move on from this activity": np.isnan(seen),
         "idle for longer than any wait seen after this activity": table.idle_days > seen,
         "the forecast runs past the oldest case seen": table.elapsed_days + table.remaining_days

@@ -93,7 +93,7 @@ class BatchRun:
     def moments(self, first: float, last: float) -> Floats:
         """The runs from one day to another, on the wall clock."""
         days = np.arange(int(first), int(last) + 1)
-        return days[self.is_on(days)] + self.time_of_day
+        return np.asarray(days[self.is_on(days)] + self.time_of_day, np.float64)
 
 # %% ../../nbs/forecast/batches.ipynb #24a8e615
 _AROUND, _ORDINARY_DAY = 29, 0.6  # Over four weeks, this quantile is a working day without a run.

@@ -30,7 +30,7 @@ def restrain(quantiles: Floats, reach: float) -> Floats:
     answers = (~np.isnan(quantiles)).sum(axis=0, keepdims=True)
     lower_median = np.take_along_axis(np.sort(quantiles, axis=0), (answers - 1) // 2, axis=0)
     allowed = _UNCHECKED_EXCESS * np.maximum(0.5 / (1 - LEVELS), 1)
-    return np.minimum(quantiles, np.maximum(reach, allowed * lower_median))
+    return np.asarray(np.minimum(quantiles, np.maximum(reach, allowed * lower_median)))
 
 # %% ../../nbs/forecast/blend.ipynb #3a1701c5
 _MOST_DISSENT = 3  # The factor

@@ -91,13 +91,15 @@ _PACE_HIDDEN = 0.15  # The share of landmarks that train without it, for exports
 
 
 def learnable(columns: Columns, waits: Waits, dated: bool) -> Columns:
-    """The columns, without the date unless it is asked for, and with seasons if they can be seen."""
+    """The columns, with the date only if asked for, and seasons only if they can be seen."""
     unwanted = {"date": not dated, "time of year": waits.span < _SEASONS_SPAN}
     return {name: values for name, values in columns.items() if not unwanted.get(name)}
 
 
 def _median_by(activity: Integers, values: Floats, activities: int) -> Floats:
-    return pd.Series(values).groupby(activity).median().reindex(range(activities)).to_numpy()
+    return (
+        pd.Series(values).groupby(activity).median().reindex(range(activities)).to_numpy(np.float64)
+    )
 
 
 def fit_boosting(

@@ -48,7 +48,8 @@ class Quantiles:
 
     @cached_property
     def _whole(self) -> Floats:
-        return np.c_[np.zeros(len(self.values)), self.values, 2 * self.values[:, -1] + INSTANT]
+        top = 2 * self.values[:, -1] + INSTANT
+        return np.column_stack([np.zeros(len(top)), self.values, top])
 
     def quantile(self, level: float) -> Floats:
         """The days within which each case ends with this probability."""

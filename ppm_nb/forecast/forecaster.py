@@ -5,7 +5,7 @@
 # %% ../../nbs/forecast/forecaster.ipynb #e3e5c2ba
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any, Self
@@ -53,7 +53,7 @@ from ppm_nb.reading.table import (
 from ..reading.values import as_labels
 
 # %% auto #0
-__all__ = ['describe_attributes', 'screen_for', 'Forecaster']
+__all__ = ['describe_attributes', 'screen_all', 'Forecaster']
 
 # %% ../../nbs/forecast/forecaster.ipynb #7573d943
 def _quoted(names: Iterable[str]) -> str:
@@ -71,9 +71,7 @@ def _findings(timeline: Timeline, model: Model) -> list[str]:
         f"{run.activity!r} is done in batch runs, {run.pattern}." for run in context.batch_runs
     ]
     if timeline.waits.whole_cases:
-        lines += [
-            "The log has next to no open cases, so its cases are taken as a fair sample of those that end."
-        ]
+        lines += ["The log has next to no open cases, so it is taken as a sample of finished ones."]
     if "queues" in blend.learners:
         queues = [
             f"{name!r}{f' (by {split})' if split else ''}" for name, split in context.queues.items()
@@ -103,18 +101,18 @@ def _check_endings(timeline: Timeline, as_of: pd.Timestamp) -> None:
     if (count := len(timeline.waits.endings)) < _LEAST_ENDINGS:
         raise PPMError(
             f"Only {count} cases had finished (after some time open) by {as_of:%Y-%m-%d}, and a "
-            f"forecast needs at least {_LEAST_ENDINGS}. Use a longer log or a later {option('as_of')}, "
-            f"or check {option('end_activities', [...])}."
+            f"forecast needs at least {_LEAST_ENDINGS}. Use a longer log or a later "
+            f"{option('as_of')}, or check {option('end_activities', [...])}."
         )
 
 
-def screen_for(
-    status: CaseStatus, asked: CaseStatus, attributes: Sequence[str] | None
+def screen_all(
+    views: list[pd.DataFrame], attributes: Sequence[str] | None
 ) -> tuple[list[str], dict[str, str]]:
-    """The attributes that know neither the end nor the milestone."""
-    used, left_out = screen_attributes(status.log, attributes)
-    if asked is not status:
-        left_out = screen_attributes(asked.log, attributes)[1] | left_out
+    """The attributes that are fair in each of some views of a log, and why the others are not."""
+    used, left_out = screen_attributes(views[0], attributes)
+    for view in views[1:]:
+        left_out = screen_attributes(view, attributes)[1] | left_out
     return [name for name in used if name not in left_out], left_out
 
 # %% ../../nbs/forecast/forecaster.ipynb #788b5008
@@ -153,10 +151,15 @@ class Forecaster:
     ) -> Self:
         """Learn from the log."""
         whole = as_log(log)
+        if isinstance(open_cases, Iterator):
+            open_cases = list(open_cases)
         check_activities(whole, self.until or [])
         status = case_status(whole, self.end_activities, open_cases, as_of)
         asked = until_milestones(status, self.until)
-        used, left_out = screen_for(status, asked, self.attributes)
+        views = [status.log] if asked is status else [status.log, asked.log]
+        if len(status.log) < len(whole):  # Today's values show themselves only in today's log.
+            views.append(case_status(whole, None, open_cases, None, status.rule).log)
+        used, left_out = screen_all(views, self.attributes)
         calendar, hours = working_calendar(status.log, self.calendar)
         now = float(event_days(status.log).max())  # Later silence may only be a stale export.
         timeline = learn_timeline(asked.log, now, used, calendar)
@@ -172,7 +175,8 @@ class Forecaster:
         self.longest_waits = longest_waits(asked.log, waits)
         self.oldest = float((waits.day + waits.left - timeline.start)[waits.gap > 0].max())
         lines = [
-            f"Learnt from {len(status.p_open):,} cases up to {status.as_of:%Y-%m-%d %H:%M}, {status.is_open.sum():,} of them open.",
+            f"Learnt from {len(status.p_open):,} cases up to {status.as_of:%Y-%m-%d %H:%M}, "
+            f"{status.is_open.sum():,} of them open.",
             status.assumption,
             f"It forecasts the time until {_quoted(self.until)}." if self.until else "",
             hours,
@@ -222,7 +226,8 @@ class Forecaster:
             check_deadline(whole, deadline, self.calendar, self.model.activities)
         if not status.is_open.any():
             warn(
-                f"No case is open at {status.as_of:%Y-%m-%d %H:%M}. To forecast from an earlier date, train with an earlier {option('as_of')}."
+                f"No case is open at {status.as_of:%Y-%m-%d %H:%M}. To forecast from an earlier "
+                f"date, train with that {option('as_of')}."
             )
         table = forecast_table(
             status, self._predict(status), question, self.longest_waits, self.oldest

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .waits import Flags, Integers
 from ..logs.finished import CaseStatus
 from ..reading.table import ACTIVITY, ENDS, case_bounds
 
@@ -24,8 +25,8 @@ def until_milestones(status: CaseStatus, until: Sequence[str] | None) -> CaseSta
     log = status.log
     bounds = case_bounds(log)
     is_milestone = log[ACTIVITY].isin(until).to_numpy()
-    seen_before = np.cumsum(is_milestone) - is_milestone
-    is_kept = seen_before == np.repeat(seen_before[bounds[:-1]], np.diff(bounds))
+    seen_before: Integers = np.cumsum(is_milestone) - is_milestone
+    is_kept: Flags = seen_before == np.repeat(seen_before[bounds[:-1]], np.diff(bounds))
     has_reached = np.logical_or.reduceat(is_milestone, bounds[:-1])
     marked = log.assign(**{ENDS: log[ENDS] | is_milestone})[is_kept]
     return replace(status, log=marked, p_open=status.p_open * ~has_reached)

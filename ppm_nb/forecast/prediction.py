@@ -178,8 +178,8 @@ class Model:
         timeline = Timeline(log, now, self.context)
         if QUEUES in self.blend.learners and not timeline.waits.ended.any():
             warn(
-                "This export has no finished cases, which hides how fast the queue has been moving. "
-                "Places in the queue are counted among its open cases, so include all of them. "
+                "This export has no finished cases, which hides how fast the queue is moving. "
+                "Places in the queue are counted among its open cases, so include them all. "
                 "For better forecasts, also export the cases that finished lately."
             )
         return BlendPrediction(self, timeline, Landmarks(rows, now - timeline.waits.day[rows]))

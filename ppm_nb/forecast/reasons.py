@@ -61,7 +61,8 @@ def _proven(
         return []
     harms = [_harm_of_shuffling(timeline, rehearsal, names, rng) for rehearsal in rehearsals]
     by_case = pd.concat(harms).groupby(level=0).sum()
-    return [name for name in names if by_case[name].mean() > _STANDARD_ERRORS * by_case[name].sem()]
+    is_proven = by_case.mean() > _STANDARD_ERRORS * by_case.sem()
+    return [name for name in names if is_proven[name]]
 
 # %% ../../nbs/forecast/reasons.ipynb #e61d3551
 _SAMPLE = 20_000  # Events from which the values are taken
@@ -107,7 +108,7 @@ def fit_contrasts(
     timeline: Timeline, learner: Boosting, rehearsals: list[Rehearsal], rng: np.random.Generator
 ) -> Contrasts:
     """Choose the features that may be named, and their values."""
-    rows = np.unique(draw_systematic(1.0 * (timeline.waits.gap > 0), _SAMPLE))
+    rows = np.unique(draw_systematic(np.sign(timeline.waits.gap), _SAMPLE))
     columns = describe(timeline, Landmarks(rows, np.zeros(len(rows))), learner.families)
     counts = np.bincount(columns["activity"], minlength=len(timeline.context.activities) + 1)
     shares = (np.arange(_VALUES) + 0.5) / _VALUES

@@ -16,7 +16,7 @@ from ..core.errors import PPMError, PPMWarning, option, warn
 from ..core.parallel import run_all
 from .baseline import baseline_prediction
 from .deadlines import days_to_times
-from .forecaster import Forecaster, screen_for
+from .forecaster import Forecaster, screen_all
 from .milestones import until_milestones
 from .scores import Backtest
 from .sla import SLA, Deadline, as_sla, check_deadline, sla_standing
@@ -62,7 +62,7 @@ def default_dates(log: pd.DataFrame, durations: Floats) -> list[pd.Timestamp]:
     between = np.r_[first, starts[(first < starts) & (starts < last)]]
     days = np.quantile(between, np.linspace(0, 1, _DATES), method="lower")
     dates = days_to_times(days, log)
-    return (dates.dt.normalize() if np.ptp(days) > _SHORT_SPAN else dates).unique().tolist()
+    return list((dates.dt.normalize() if np.ptp(days) > _SHORT_SPAN else dates).unique())
 
 # %% ../../nbs/forecast/replay.ipynb #3fe040af
 def _was_late(log: pd.DataFrame, rows: pd.Index, sla: SLA) -> Floats:
@@ -119,7 +119,8 @@ def _is_usable(log: pd.DataFrame, date: pd.Timestamp) -> bool:
     if date < log[TIME].max() and not known[ENDS].to_numpy()[case_bounds(known)[1:] - 1].all():
         return True
     warn(
-        f"{date:%Y-%m-%d} is left out of the backtest: no case was open then, or nothing has happened since."
+        f"{date:%Y-%m-%d} is left out of the backtest: no case was open then, "
+        "or nothing has happened since."
     )
     return False
 
@@ -160,9 +161,12 @@ def backtest(
     }
     if not (usable := [date for date in sorted(moments) if _is_usable(marked, date)]):
         raise PPMError(
-            f"No case was open at any of the dates. Pass {option('dates', [...])} within the log's span."
+            f"No case was open at any of the dates. "
+            f"Pass {option('dates', [...])} within the log's span."
         )
-    used, _ = screen_for(status, asked, forecaster.attributes)
+    used, _ = screen_all(
+        [marked] if asked is status else [status.log, marked], forecaster.attributes
+    )
     settings = replace(forecaster, end_activities=None, until=None, attributes=used)
     sla = as_sla(deadline, forecaster.calendar)
     tasks = [(marked, settings, date, sla, float(np.median(durations)), level) for date in usable]

@@ -68,6 +68,27 @@ _TEXT_WIDTH = 96
 _PRECISE_BELOW = 30  # Days; else errors that differ by a twentieth could read alike.
 
 
+def _judge_error(error: float, baseline: float) -> tuple[bool, str]:
+    margin = _ALIKE * baseline + _SAME_MOMENT
+    comparison = "better than" if error < baseline else "worse than"
+    if abs(error - baseline) <= margin:
+        comparison = "about the same as"
+    own, usual = (days_text(days, _PRECISE_BELOW) for days in (error, baseline))
+    return bool(error <= baseline + margin), (
+        f"On past dates they missed by {own} on average, which is {comparison} going by how "
+        f"long such cases took before ({usual})."
+    )
+
+
+def _judge_coverage(coverage: float, level: float) -> tuple[bool, str]:
+    if np.isnan(coverage):
+        return False, "The log ends too soon to check the ranges."
+    held = f"The {level:.0%} ranges held the truth {coverage:.0%} of the time"
+    if coverage < level - _SLACK:
+        return False, f"{held}, so they are too narrow."
+    return True, f"{held}."
+
+# %% ../../nbs/forecast/scores.ipynb #e5d06421
 @dataclass(frozen=True, repr=False, eq=False)
 class Backtest:
     """Past forecasts beside what happened."""
@@ -97,32 +118,17 @@ class Backtest:
 
     def _judge(self) -> tuple[bool, str]:
         scores = self.summary()
-        error, usual = scores.mae["forecaster"], scores.mae["baseline"]
-        coverage = scores.coverage["forecaster"]
-        margin = _ALIKE * usual + _SAME_MOMENT
-        loses = error > usual + margin
-        holds = coverage >= self.level - _SLACK
-        comparison = (
-            "worse than"
-            if loses
-            else "better than"
-            if error < usual - margin
-            else "about the same as"
-        )
         findings = [
-            f"On past dates they missed by {days_text(error, _PRECISE_BELOW)} on average, which is {comparison} "
-            f"going by how long such cases took before ({days_text(usual, _PRECISE_BELOW)}).",
-            "The log ends too soon to check the ranges."
-            if np.isnan(coverage)
-            else f"The {self.level:.0%} ranges held the truth {coverage:.0%} of the time{'' if holds else ', so they are too narrow'}.",
+            _judge_error(scores.mae["forecaster"], scores.mae["baseline"]),
+            _judge_coverage(scores.coverage["forecaster"], self.level),
         ]
-        if is_thin := len(self.cases) < _FEW_CASES:
-            findings.append(f"Only {len(self.cases)} forecasts could be checked.")
-        trusted = bool(holds and not loses and not is_thin)
+        if len(self.cases) < _FEW_CASES:
+            findings.append((False, f"Only {len(self.cases)} forecasts could be checked."))
+        trusted = all(is_good for is_good, _ in findings)
         advice = (
             "These forecasts can be believed." if trusted else "Treat these forecasts with caution."
         )
-        return trusted, " ".join([advice, *findings])
+        return trusted, " ".join([advice, *(sentence for _, sentence in findings)])
 
     @property
     def trusted(self) -> bool:

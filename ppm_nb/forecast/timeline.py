@@ -100,26 +100,27 @@ class Timeline:
     def run_moments(self, run: BatchRun, first: float, last: float) -> Floats:
         """A batch run's moments, from before one day to after another."""
         wall = run.moments(first - _LONGEST_PERIOD, last + _LONGEST_PERIOD)
-        return 2 * wall - self.wall(wall)  # The zone's offset, taken off
+        zone_offset = self.wall(wall) - wall
+        return np.asarray(wall - zone_offset)
 
     def after_work(self, moments: Floats, work: Floats) -> Floats:
         """The elapsed days from each moment until so much has been worked."""
         if not self.dates_only:
             return self.clock.after(moments, work) - moments
         whole_days = np.round(self.clock.worked(moments) + work)
-        return np.maximum(self.clock.moment(whole_days, "right") - moments, 0)
+        return np.asarray(np.maximum(self.clock.moment(whole_days, "right") - moments, 0))
 
     def possible_ends(self, moments: Floats, left: Floats) -> Floats:
         """Days left, moved to the nearest date or working hour if cases end only then."""
         end = moments + left
         if self.dates_only:
-            return np.maximum(np.round(end), np.floor(moments) + 1) - moments
+            return np.asarray(np.maximum(np.round(end), np.floor(moments) + 1) - moments)
         if not self.context.ends_at_work:
             return np.maximum(left, 0)
         worked = self.clock.worked(end)
         closing, opening = self.clock.moment(worked, "left"), self.clock.moment(worked, "right")
         is_nearer = (closing > moments) & (end - closing < opening - end)
-        return np.where(is_nearer, closing, opening) - moments
+        return np.asarray(np.where(is_nearer, closing, opening) - moments)
 
     def lanes(self, activity: str, attribute: str | None) -> Integers:
         """A number for each event's lane, were it one of this activity's."""
@@ -139,7 +140,7 @@ class Timeline:
 
     @cached_property
     def queues(self) -> dict[str, tuple[Integers, Integers, Queues]]:
-        """For each activity that is a queue: its events' rows, every event's lane, and its visits."""
+        """For each queue: its events' rows, every event's lane, and its visits."""
         found = {}
         for activity, attribute in self.context.queues.items():
             if len(rows := np.flatnonzero(self.activity == self.code(activity))):
@@ -220,11 +221,11 @@ def _common_labels(column: pd.Series, first: Integers) -> list[str]:
 def _find_batch_runs(timeline: Timeline) -> list[BatchRun]:
     waits = timeline.waits
     awaited = np.flatnonzero((timeline.first[1:] == timeline.first[:-1]) & (waits.gap[:-1] > 0)) + 1
-    wall = pd.Series(timeline.wall(waits.day[awaited]))
+    wall = timeline.wall(waits.day[awaited])
+    activity = timeline.activity[awaited]
     found = (
-        find_batch_run(timeline.context.activities[code - 1], moments.to_numpy(), waits.now)
-        for code, moments in wall.groupby(timeline.activity[awaited])
-        if len(moments) >= _LEAST_BATCHED
+        find_batch_run(timeline.context.activities[code - 1], wall[activity == code], waits.now)
+        for code in np.flatnonzero(np.bincount(activity) >= _LEAST_BATCHED)
     )
     return [run for run in found if run is not None]
 

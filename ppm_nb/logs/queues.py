@@ -47,11 +47,12 @@ class Queues:
     def waiting(self, lanes: _Integers, moments: _Floats) -> _Integers:
         """How many were in each lane at each moment."""
         arrived = np.searchsorted(self._arrivals, self._keys(lanes, moments), "right")
-        return arrived - self._departed(lanes, moments)
+        return np.asarray(arrived - self._departed(lanes, moments))
 
     def ahead(self, visits: _Integers, moments: _Floats) -> _Integers:
         """How many stood before each visit at each moment."""
-        return np.maximum(self._place[visits] - self._departed(self.lane[visits], moments), 0)
+        ahead: _Integers = self._place[visits] - self._departed(self.lane[visits], moments)
+        return ahead.clip(min=0)
 
     def pace(self, lanes: _Integers, moments: _Floats) -> tuple[_Floats, _Floats]:
         """The days between the latest departures, and their mean wait; NaN before there are any."""
