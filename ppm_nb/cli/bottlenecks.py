@@ -7,20 +7,25 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import ppm_nb as ppm
 from .flags import OutputFile, add_as_of, add_level
 from .inputs import add_log_flags, mark_as_told, read_events
 from .output import add_out, show
 from .promises import add_calendar_flags, read_calendar
-from ..core.errors import PPMError, warn
+from ..core.errors import PPMError
 from ..core.files import atomic_path
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # %% auto #0
 __all__ = ['SUMMARY', 'add_flags', 'run']
 
 # %% ../../nbs/cli/bottlenecks.ipynb #66039dcf
 SUMMARY = "split each activity's time into closed hours, rules, waiting and work"
+_SHOWN = 20  # Rows in a terminal
 
 
 class _PictureFile(OutputFile):
@@ -47,16 +52,22 @@ def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--plot", metavar="FILE", help=text, type=_PictureFile)
 
 
+def _brief(table: pd.DataFrame) -> pd.DataFrame:
+    """The costliest rows, with the columns that fit a terminal."""
+    brief = table.head(_SHOWN).drop(columns=["mean_low", "mean_high"])
+    unused = [name for name in ("closed_days", "work_days", "rule") if not any(brief[name])]
+    return brief.drop(columns=unused).rename(columns=lambda name: name.removesuffix("_days"))
+
+
 def run(args: Namespace) -> None:
     """Carry out `ppm-nb bottlenecks`."""
     calendar, log = read_calendar(args), read_events(args)
     log = log if args.end_activities else mark_as_told(args, log)
     table = ppm.bottlenecks(log, args.by, args.end_activities, calendar, args.as_of, args.level)
-    for sentence in (table.attrs["summary"], *table.attrs["findings"], *table.attrs["notes"]):
-        warn(sentence)
     if args.plot is not None:
         figure = ppm.plot_bottlenecks(table).get_figure(root=True)
         assert figure is not None
         with atomic_path(args.plot) as scratch:
             figure.savefig(scratch, format=args.plot.kind, dpi=200)
-    show(table, args.out)
+    sentences = [table.attrs["summary"], *table.attrs["findings"], *table.attrs["notes"]]
+    show(table, args.out, sentences, _brief(table))

@@ -86,7 +86,8 @@ def _outer_edges(
     spike_reach = 0.0 if step else SPIKE_WIDTH * value
     reach = np.where(np.isin(ends, spikes), spike_reach, _reach(values, ends, outward))
     if not step:
-        return np.where(reach < halfway, value + outward * reach, (value + neighbour) / 2)
+        midway = (value + neighbour) / 2
+        return np.asarray(np.where(reach < halfway, value + outward * reach, midway))
     whole_steps = np.maximum(np.floor(np.minimum(reach, halfway) / step - 0.499), 0)
     place_on_grid = np.rint((value - origin) / step)
     return np.asarray(origin + (place_on_grid + outward * (whole_steps + 0.5)) * step)

@@ -198,7 +198,7 @@ def _least_ess(target: Target, chain: Floats) -> float:
     slowest = max(autocorrelation_time(column.reshape(chain.shape[:2])) for column in columns)
     return float(columns.shape[1] / slowest)
 
-
+# %% ../../nbs/durations/chains.ipynb #9b093f2a
 def _warm_up(
     target: Target, sampling: Sampling, steps: int, generator: np.random.Generator
 ) -> tuple[Floats, Any]:

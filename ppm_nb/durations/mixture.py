@@ -125,6 +125,7 @@ def _checked(
 
 # %% ../../nbs/durations/mixture.ipynb #d9c5e494
 _DRAWS = 4000  # Enough to show a timer that holds a twentieth of the cases
+_ONE_HABIT = 0.75  # An onset has a component with this share of it; more even ones tile a lump.
 
 
 def _own_timers(mixture: SDPHMM, unit: str) -> tuple[list[Rule], list[int]]:
@@ -136,16 +137,21 @@ def _own_timers(mixture: SDPHMM, unit: str) -> tuple[list[Rule], list[int]]:
     timers = find_timers(np.concatenate(draws), hour={"days": 1 / 24, "hours": 1}.get(unit, 0))
     ruled = np.full(len(draws), -1)
     for number, timer in enumerate(timers):
-        ruled[(ruled < 0) & [timer.holds(some).mean() > 0.5 for some in draws]] = number
+        own = (ruled < 0) & [timer.holds(some).mean() > 0.5 for some in draws]
+        held = np.array([len(some) for some in draws]) * own
+        if timer.exact or held.max() >= _ONE_HABIT * held.sum():
+            ruled[own] = number
     table, rules = mixture.summary(), []
     for number, timer in enumerate(timers):
-        own = table[ruled == number].sort_values("weight")
+        rows = table[ruled == number].sort_values("weight")
         delay = mean = timer.term
-        if len(own) and not timer.exact:
-            delay = own["delay"][own["weight"] >= own["weight"].max() / 4].min()
-            mean = np.average(own["mean"], weights=own["weight"])
+        if len(rows) and not timer.exact:
+            delay = rows["delay"][rows["weight"] >= rows["weight"].max() / 4].min()
+            mean = np.average(rows["mean"], weights=rows["weight"])
         kind: Literal["exact", "onset"] = "exact" if timer.exact else "onset"
-        rules.append(Rule(kind, delay, False, own["weight"].sum(), delay, habit(delay, mean, unit)))
+        rules.append(
+            Rule(kind, delay, False, rows["weight"].sum(), delay, habit(delay, mean, unit))
+        )
     return rules, ruled.tolist()
 
 

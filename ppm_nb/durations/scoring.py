@@ -49,7 +49,7 @@ def _penalty_slopes(
     nearby = np.array([allowed.residuals(*moved) for moved in mixed + np.diag(steps)])
     return residuals, by_parameter @ ((nearby - residuals) / steps[:, None])
 
-
+# %% ../../nbs/durations/scoring.ipynb #71bd52c9
 def linearise(
     objective: Objective, estimate: Estimate, free: Sequence[int], hyper: Floats
 ) -> Linearised:

@@ -100,7 +100,7 @@ def _grow(waits: Floats, onset: _Onset, hour: float) -> Timer:
     high = max(min(high, term + reach), term + clock_change)
     return Timer(term, low, high, exact=True)
 
-
+# %% ../../nbs/durations/timers.ipynb #d5608d24
 def find_timers(
     waits: Floats,  # Completed waits, in any order
     step: float = 0.0,  # The step to which they are rounded

@@ -88,7 +88,7 @@ def _name_time(ended: Floats) -> str:
     hour, minute = divmod(int(np.quantile(usual, 0.1, method="lower")), 60)
     return f"{hour:02}:{minute:02}"
 
-
+# %% ../../nbs/process/batches.ipynb #9c540e5c
 def run_moments(ended: Floats) -> Floats:
     """When each run began, from the ends of the waits that it released."""
     moments = np.sort(ended)

@@ -105,7 +105,7 @@ def _spread(table: pd.DataFrame, groups: pd.Series, level: float) -> pd.Series:
     relative_error = (np.sqrt(variance) / sums).where(sums > 0, 0 * batches)
     return pd.Series(np.exp(stdtrit(batches - 1, tails(level)[1]) * relative_error), counts.index)
 
-
+# %% ../../nbs/process/bottlenecks.ipynb #f1d2fd38
 def _main_rules(table: pd.DataFrame, groups: pd.Series, diagnosis: Diagnosis) -> pd.Series:
     """In words, the first of the rules that hold a twentieth of each group's waits."""
     share = table["held"] / table["weight"].groupby(groups).transform("sum")
@@ -181,7 +181,7 @@ def _findings(
     case_days = table["weight"] @ table["total"] / max(diagnosis.visits["start"].sum(), 1)
     return point_out(pd.DataFrame(waits), pd.DataFrame(values, range(len(log))), case_days)
 
-
+# %% ../../nbs/process/bottlenecks.ipynb #5af7df3f
 def bottlenecks(
     log: LogSource,  # An event log; if it has no marks and no ends are named, they are inferred
     by: str | Sequence[str] | None = None,  # Attributes, or "week", "month" or "quarter"

@@ -62,15 +62,14 @@ class _Waits:
         return days_between(self.clock.worked(self.began), self.clock.worked(self.ended))
 
     def chances_between(self, low: float, high: float | None, rows: NDArray[np.intp]) -> float:
-        """Some waits' mean time from one age to another, or to their end, at the pace of endings."""
+        """Some waits' mean time from one age to another, or to their end, in chances."""
         edges = np.linspace(0, 7, 8 if self.step else round(7 / _SLOT) + 1)
         counts = np.histogram((self.ended + self.wall_offset) % 7, edges)[0]
         ends_by = np.append(0, np.cumsum(counts)) / counts.sum()
         some = rows[:: len(rows) // _ENOUGH_WAITS + 1]
         until = self.ended[some] if high is None else self.clock.after(self.began[some], high)
-        moments = (
-            np.array([self.clock.after(self.began[some], low), until]) + self.wall_offset[some]
-        )
+        since = self.clock.after(self.began[some], low)
+        moments = np.array([since, until]) + self.wall_offset[some]
         readings = moments // 7 + np.interp(moments % 7, edges, ends_by)
         return float(np.mean(readings[1] - readings[0]))
 
@@ -147,7 +146,7 @@ def _timer_ruling(waits: _Waits) -> Ruling:
         )
     return ruling
 
-
+# %% ../../nbs/process/causes.ipynb #0263dbe0
 def _days_for_runs(ready: Floats, ended: Floats) -> Floats:
     """The part of each wait, from when its case was ready, that the runs are to blame for."""
     runs = run_moments(ended)
@@ -250,7 +249,7 @@ def _with_rules(table: pd.DataFrame, clocks: Clocks) -> tuple[pd.DataFrame, _Rul
     days = np.where(days > wait - _ROUNDING, wait, days) * (numbers >= 0)
     return table.assign(rule=numbers, rule_days=days), rules
 
-
+# %% ../../nbs/process/causes.ipynb #f97285cb
 def _with_closed_hours(table: pd.DataFrame, clocks: Clocks) -> pd.DataFrame:
     """The visits, with the rest of their time as closed hours, waiting and work."""
     began, wait, work, rule_days = table[["began", "wait", "work", "rule_days"]].to_numpy().T

@@ -31,11 +31,10 @@ _MOST_VALUES = 12  # Of an attribute; only its commonest are compared.
 _LEAST_SHARE = 0.02  # An activity with less of all the time is not searched.
 _DIFFERENCE_BAR = 4.0  # A tail of 3 in 100,000: one false alarm in 100 logs of 300 comparisons
 _CHANGE_BAR = 5.0  # Higher, since each series offers many windows, and queues have long memories
-_FLOOR = 0.5  # Before a logarithm, this share of the mean is added, so that near-zeros are alike.
+_FLOOR = 0.5  # Before a logarithm, this share of a group's mean is added, to tame near-zeros.
 
 
 class _Finding(NamedTuple):
-    z: float
     days: float  # The time that it accounts for
     rows: _Mask
     text: str
@@ -49,22 +48,21 @@ class _Step:
     dates: pd.DatetimeIndex
     days: Floats
     even_days: Floats  # As if closed hours always added the same share
-    least_gap: float  # The smallest difference in days that matters
+    case_days: float  # The length of an average case
 
     def is_large(self, inside: _Mask, outside: _Mask) -> bool:
         if min(inside.sum(), outside.sum()) < _FEWEST_WAITS:
             return False
         low, high = sorted([self.days[inside].mean(), self.days[outside].mean()])
-        return bool(high >= _RATIO * low and high - low >= self.least_gap)
+        return bool(high >= _RATIO * low and high - low >= _PART_OF_CASE * self.case_days)
 
-    def log_means(self, rows: _Mask, periods: Integers) -> Floats:
+    def log_means(self, rows: _Mask, periods: Integers, floor: float) -> Floats:
         """The logarithm of these visits' mean in each period, or NaN if it has under three."""
         counts = np.bincount(periods[rows], minlength=periods[-1] + 1)
         sums = np.bincount(periods[rows], self.even_days[rows], len(counts))
-        floor = _FLOOR * sums.sum() / max(counts.sum(), 1) + 1e-9
         return np.asarray(np.log(sums / np.where(counts >= 3, counts, np.nan) + floor))
 
-
+# %% ../../nbs/process/findings.ipynb #8412682c
 def _normal_score(difference: float, error: float, periods: float) -> float:
     """The normal score with the tail of this t statistic."""
     return float(-ndtri(stdtr(periods, -abs(difference) / max(error, 1e-9))))
@@ -95,7 +93,11 @@ def _difference(step: _Step, group: str, rows: _Mask) -> _Finding | None:
     if not step.is_large(rows, ~rows):
         return None
     stretch = np.arange(len(rows)) * _STRETCHES // len(rows)
-    gaps = step.log_means(rows, stretch) - step.log_means(~rows, stretch)
+    inside, outside = (
+        step.log_means(cases, stretch, _FLOOR * step.even_days[cases].mean() + 1e-9)
+        for cases in (rows, ~rows)
+    )
+    gaps = inside - outside
     gaps = gaps[~np.isnan(gaps)]
     own, others = step.days[rows].mean(), step.days[~rows].mean()
     if len(gaps) < _FEWEST_PERIODS or gaps.mean() <= 0 or own < others:
@@ -106,7 +108,7 @@ def _difference(step: _Step, group: str, rows: _Mask) -> _Finding | None:
         f"{step.name!r} takes {amount(own, 'days')} where {group}, "
         f"against {amount(others, 'days')} elsewhere."
     )
-    return _Finding(z, (own - others) * rows.sum(), rows, text) if z > _DIFFERENCE_BAR else None
+    return _Finding((own - others) * rows.sum(), rows, text) if z > _DIFFERENCE_BAR else None
 
 
 def _differences(step: _Step, attributes: pd.DataFrame) -> list[_Finding]:
@@ -158,28 +160,43 @@ def _best_window(series: Floats, periods: Integers) -> tuple[int, int]:
     best = np.argmax(gain * (first >= _FEWEST_PERIODS) * (size >= 2))
     return int(periods[first[best]]), int(periods[stop[best] - 1])
 
-
+# %% ../../nbs/process/findings.ipynb #8ba1aeda
 def _is_alone(step: _Step, rows: _Mask, before: _Mask, during: _Mask) -> bool:
     """Whether a group that kept its size changed, while the others changed far less."""
     if min((~rows & before).sum(), (~rows & during).sum()) < _FEWEST_WAITS:
         return False
     if not 1 / _RESIZED < rows[during].mean() / rows[before].mean() < _RESIZED:
         return False
-    own, others = (
-        np.log(
-            (step.days[cases & during].mean() + 1e-9) / (step.days[cases & before].mean() + 1e-9)
-        )
-        for cases in (rows, ~rows)
+    was, became = (
+        np.array([step.days[cases & when].mean() for cases in (rows, ~rows)]) + 1e-9
+        for when in (before, during)
     )
-    return bool(others / own < 1 / 2)
+    shifts = (became - was, np.log(became / was))
+    return all(others / own < 1 / 2 for own, others in shifts)
 
 
-def _change(step: _Step, time: _Timeline, group: str, rows: _Mask) -> _Finding | None:
+class _Series(NamedTuple):
+    """One group's weeks."""
+
+    group: str  # In words; empty for the whole step
+    rows: _Mask
+    values: Floats
+    periods: Integers
+
+    @classmethod
+    def of(cls, step: _Step, time: _Timeline, group: str, rows: _Mask) -> _Series:
+        values = step.log_means(rows, time.unit, step.case_days + 1e-9)
+        return cls(group, rows, values[~np.isnan(values)], time.period_of_unit[~np.isnan(values)])
+
+
+def _noise(residuals: Floats) -> float:
+    """The variance that a week adds to a mean of weeks."""
+    return float(residuals.var(ddof=2) * _inflation(residuals - residuals.mean()))
+
+# %% ../../nbs/process/findings.ipynb #1111c5c0
+def _change(step: _Step, time: _Timeline, weeks: _Series, usual_noise: float) -> _Finding | None:
     """That these visits grew longer or shorter, if they clearly did and the others did not."""
-    series = step.log_means(rows, time.unit)
-    series, periods = series[~np.isnan(series)], time.period_of_unit[~np.isnan(series)]
-    if len(series) < _FEWEST_PERIODS + 2:
-        return None
+    group, rows, series, periods = weeks
     first, last = _best_window(series, periods)
     during, before = (first <= time.period) & (time.period <= last), time.period < first
     if not step.is_large(rows & during, rows & before):
@@ -189,8 +206,7 @@ def _change(step: _Step, time: _Timeline, group: str, rows: _Mask) -> _Finding |
     if pace < _THIN:
         return None
     shift = series[inside].mean() - series[~inside].mean()
-    residuals = series - shift * inside - series[~inside].mean()
-    variance = residuals.var(ddof=2) * _inflation(residuals) * len(series)
+    variance = max(_noise(series - shift * inside), usual_noise) * len(series)
     z = _normal_score(shift, np.sqrt(variance / inside.sum() / (~inside).sum()), len(series) - 2)
     was, became = step.days[rows & before].mean(), step.days[rows & during].mean()
     if z < _CHANGE_BAR or (became > was) != (shift > 0):
@@ -203,19 +219,29 @@ def _change(step: _Step, time: _Timeline, group: str, rows: _Mask) -> _Finding |
     text += f" in {time.names[first]}"
     if last > first:
         text += " and since" if last == periods[-1] else f", through {time.names[last]}"
-    return _Finding(z, abs(became - was) * (rows & during).sum(), rows, f"{text}.")
+    return _Finding(abs(became - was) * (rows & during).sum(), rows & during, f"{text}.")
+
+
+def _changes_among(step: _Step, time: _Timeline, groups: list[tuple[str, _Mask]]) -> list[_Finding]:
+    """The changes in some groups. None is taken to be steadier than its peers are on average."""
+    weekly = [_Series.of(step, time, *group) for group in groups]
+    weekly = [one for one in weekly if len(one.values) >= _FEWEST_PERIODS + 2]
+    noises = np.array([_noise(one.values) for one in weekly])
+    of_peers = (noises.sum() - noises) / max(len(noises) - 1, 1)
+    found = [_change(step, time, *own) for own in zip(weekly, of_peers, strict=True)]
+    return [one for one in found if one]
 
 
 def _changes(step: _Step, attributes: pd.DataFrame) -> list[_Finding]:
-    """The changes of the whole step, or of one attribute's groups, whichever are clearest."""
+    """The changes of the whole step, or of one attribute's groups, whichever explain most."""
     time = _timeline(step.dates)
     views = [[("", np.ones(len(step.days), bool))]]
     views += [list(_common_values(attributes[name])) for name in attributes]
-    found = [[one for group in view if (one := _change(step, time, *group))] for view in views]
+    found = [_changes_among(step, time, view) for view in views]
     if found[0]:  # Groups that hold little of the step's change do not explain it.
         whole = found[0][0].days
         found = [view for view in found if sum(one.days for one in view) >= whole / 2]
-    return max(found, key=lambda view: max((one.z for one in view), default=0))[:2]
+    return max(found, key=lambda view: sum(one.days**2 / one.rows.sum() for one in view))[:2]
 
 # %% ../../nbs/process/findings.ipynb #aa70f08f
 def point_out(
@@ -229,7 +255,7 @@ def point_out(
 
     def as_step(name: str, visits: pd.DataFrame) -> tuple[_Step, pd.DataFrame]:
         dates, days = pd.DatetimeIndex(visits["date"]), visits[["days", "even_days"]].to_numpy().T
-        step = _Step(name, dates, days[0], days[1], _PART_OF_CASE * case_days)
+        step = _Step(name, dates, days[0], days[1], case_days)
         return step, attributes.loc[visits.index]
 
     for name, visits in waits.sort_values("date").groupby("activity"):

@@ -37,8 +37,8 @@ def visits(log: pd.DataFrame, as_of: pd.Timestamp) -> pd.DataFrame:
     ends = marks[done] | (last & marks[bounds[1:] - 1][case])
     day, now = event_days(log)[done], moment_days(as_of, log)
     started = pd.Series(np.fmin(start_days(log)[done], day))
-    busy_since = started[::-1].groupby(case[::-1]).cummin().to_numpy(np.float64)[::-1]
-    busy_since = np.where(first, busy_since, np.maximum(busy_since, np.roll(day, 1)))
+    earliest = started[::-1].groupby(case[::-1]).cummin().to_numpy(np.float64)[::-1]
+    busy_since = np.where(first, earliest, np.maximum(earliest, np.roll(day, 1))).astype(np.float64)
 
     def days_until(next_visits: Floats) -> Floats:
         return np.where(ends, 0, days_between(day, np.where(last, now, np.roll(next_visits, -1))))

@@ -106,7 +106,7 @@ def _after(clock: WorkClock, moments: Floats, days: Floats, working: Floats) -> 
     later[on_clock] = clock.moment(clock.worked(moments[on_clock]) + days[on_clock], "right")
     return later
 
-
+# %% ../../nbs/process/what_if.ipynb #44540f37
 @dataclass(frozen=True)
 class Simulation:
     """What it takes to run a fitted process."""
@@ -194,7 +194,7 @@ def _meant(mixture: SDPHMM, was: float | None) -> list[int]:
         )
     return sorted(near.tolist(), key=lambda k: -rules[k].share)
 
-
+# %% ../../nbs/process/what_if.ipynb #691a3305
 def _timed_out(steps: pd.DataFrame, chosen: pd.Series, rule: Rule, delay: float) -> pd.Series:
     """Which steps ended by themselves, but later than a shortened time-out allows."""
     outlasting = (steps["days"] > rule.term)[chosen & (steps["rule"] < 0)].sum()
@@ -282,7 +282,7 @@ def _check(
     if unknown := set(sla.pause) - set(simulation.activities.index):
         raise PPMError(f"The SLA pauses during {sorted(unknown)}, which this process lacks.")
 
-
+# %% ../../nbs/process/what_if.ipynb #4b5993e9
 def compare(
     simulation: Simulation,
     number: int,  # The row of the transition to change
