@@ -188,7 +188,7 @@ def time_used(
     steps[1:][pd.Index(activities).isin(pause)[:-1]] = 0
     steps[bounds[:-1]] = 0
     case = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-    return pd.Series(steps).groupby(case).cumsum().to_numpy(np.float64)
+    return np.asarray(pd.Series(steps).groupby(case).cumsum(), dtype=np.float64)
 
 # %% ../../nbs/forecast/sla.ipynb #254ef515
 _ROUNDING = 0.5 / 86_400_000  # Half a millisecond, in days

@@ -75,7 +75,8 @@ def _in_order(table: pd.DataFrame) -> pd.DataFrame:
 
 def _dates(times: pd.Series, with_year: pd.Series) -> pd.Series:
     day = times.dt.strftime("%d %b").astype("str").str.lstrip("0").str.replace(" ", "\xa0")
-    return day.mask(with_year, day + "\xa0" + times.dt.strftime("%Y").astype("str"))
+    in_full = day + "\xa0" + times.dt.strftime("%Y").astype("str")
+    return pd.Series(day.mask(with_year, in_full), dtype="str")
 
 
 def _likely_end(table: pd.DataFrame, as_of: pd.Timestamp) -> pd.Series:
