@@ -116,6 +116,14 @@ def test_a_column_decides_where_the_activities_cannot(column):
         case_status(export.drop(columns=column), rule=case_status(export).rule)
 
 
+def test_a_status_column_outranks_an_activity_at_which_most_cases_end():
+    table = tracker(CODES[0], ["Payment"], cases=1000)
+    owes_more = table["case"].isin(table["case"][table["finished"]].unique()[:10])
+    is_open = ~table["finished"] | owes_more
+    export = events_of(table).assign(status=np.where(is_open, "Open", "Closed"))
+    assert called_open(export) == set(table["case"][is_open])
+
+
 def test_columns_that_the_events_contradict_are_not_believed():
     log = ppm.simulate_log()
     finished = log[CASE].isin(log[CASE][log[ACTIVITY] == "Close"])

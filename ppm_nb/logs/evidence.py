@@ -41,10 +41,15 @@ class _Evidence:
         self.stopped = moves.count(moves.rests_at, 1 - self.p_moves)
         self.column = closing_column(moves, self.p_moves, goes_on)
         self.vouched_for = np.zeros(len(moves.names), bool)
+        is_named = moves.meaning(*END_MEANINGS)
         if self.column is not None:
             finished = moves.count(moves.rests_at[self.column.finished])
-            self.vouched_for = (finished > 0) & (finished >= _COLUMN_AGREES * moves.resting)
-        self.hinted = moves.meaning(*END_MEANINGS) | self.vouched_for
+            is_disputed = moves.resting - finished >= SEVERAL
+            agrees = (finished > 0) & (finished >= _COLUMN_AGREES * moves.resting)
+            self.vouched_for = agrees & ~is_disputed
+            if not self.column.is_date:  # A date is often left blank, or moved by a reopening.
+                is_named &= ~is_disputed | (moves.resting_share >= USUALLY)
+        self.hinted = is_named | self.vouched_for
 
     @cached_property
     def silence(self) -> Endings:

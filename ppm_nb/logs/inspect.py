@@ -110,13 +110,13 @@ def _attributes(log: pd.DataFrame, used: list[str], left_out: dict[str, str]) ->
 _MANY = 0.1  # The share of cases or values beyond which an oddity is worth a look.
 
 
-def _wrong_columns(log: pd.DataFrame) -> Iterator[str]:
+def _wrong_columns(log: pd.DataFrame, row_per_case: bool) -> Iterator[str]:
     """Signs that the case, time or activity was read from the wrong column."""
     bounds = case_bounds(log)
     day = event_days(log)
     is_single = np.diff(bounds) == 1
     durations = (day[bounds[1:] - 1] - day[bounds[:-1]])[~is_single]
-    if is_single.mean() > _MANY:
+    if is_single.mean() > _MANY and not row_per_case:
         yield (
             f"{is_single.mean():.0%} of the cases have only one event. "
             f"Check the case column, or choose it with {option('case')}."
@@ -261,7 +261,8 @@ def inspect_log(
         marked, standing, doubts = _check_marks(log, end_activities, open_cases)
     used, left_out = screen_attributes(marked)
     problems = [str(note.message) for note in caught if issubclass(note.category, PPMWarning)]
-    problems += [*_wrong_columns(log), *_odd_values(log), *doubts, *_leaks(left_out)]
+    problems += _wrong_columns(log, row_per_case=ACTIVITY not in reading.columns)
+    problems += [*_odd_values(log), *doubts, *_leaks(left_out)]
     if thinning := thins_out(log, log[TIME].max()):
         problems.append(thinning)
     checks = [("check", problem) for problem in problems]

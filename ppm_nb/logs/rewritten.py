@@ -36,7 +36,7 @@ class Progress(NamedTuple):
 
 
 def _ranks(values: _Floats | NDArray[np.int64]) -> _Floats:
-    return pd.Series(values).rank(pct=True).to_numpy(np.float64)
+    return np.asarray(pd.Series(values).rank(pct=True), np.float64)
 
 
 def progress_of(log: pd.DataFrame, bounds: NDArray[np.int64]) -> Progress:

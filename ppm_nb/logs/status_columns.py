@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_datetime64_any_dtype, is_string_dtype
 
-from .moves import Mask, Moves
+from .moves import MOSTLY, SEVERAL, Mask, Moves
 from ppm_nb.logs.names import (
     END_MEANINGS,
     OPEN_MEANINGS,
@@ -154,7 +154,8 @@ def _is_borne_out(
         gap = (in_days(column.iloc[moves.last]) - moves.day[moves.last])[finished]
         if np.mean(np.abs(gap) <= 1) >= _ON_THE_DAY:
             return True
-    is_under_way = (p_moves >= 0.5) & ~moves.meaning(*END_MEANINGS)[moves.rests_at]
+    is_step = (moves.resting_share < MOSTLY) & ~moves.meaning(*END_MEANINGS)
+    is_under_way = (p_moves >= 0.5) & is_step[moves.rests_at]
     return bool(np.sum(is_under_way & ~finished) >= _BORNE_OUT * p_moves[is_under_way].sum() - 1)
 
 # %% ../../nbs/logs/status_columns.ipynb #eb065832
@@ -163,6 +164,7 @@ class ClosingColumn(NamedTuple):
 
     name: str
     finished: Mask
+    is_date: bool
 
 
 def _knows_later_closings(column: pd.Series, moves: Moves, goes_on: Mask) -> bool:
@@ -170,7 +172,7 @@ def _knows_later_closings(column: pd.Series, moves: Moves, goes_on: Mask) -> boo
     if not is_datetime64_any_dtype(column):
         return False
     days_later = in_days(column.iloc[moves.last]) - in_days(pd.Series([moves.as_of]))
-    return bool(np.sum((days_later > 1) & ~goes_on) > _FEW_CASES * len(goes_on))
+    return bool(np.sum((days_later > 1) & ~goes_on) >= SEVERAL)
 
 
 def closing_column(
@@ -186,12 +188,12 @@ def closing_column(
             continue
         column = _typed(moves.log[name])
         finished = marks[moves.last]
-        was_cut |= _knows_later_closings(column, moves, goes_on)
         is_about_case = finished.any() and _is_about_the_case(column, finished, moves)
         if is_about_case and _is_borne_out(column, finished, moves, p_moves):
-            believed.append(ClosingColumn(name, finished))
+            believed.append(ClosingColumn(name, finished, is_datetime64_any_dtype(column)))
+            was_cut |= _knows_later_closings(column, moves, goes_on)
     if was_cut:  # Only a date still holds at an earlier moment.
-        believed = [one for one in believed if is_datetime64_any_dtype(_typed(moves.log[one.name]))]
+        believed = [one for one in believed if one.is_date]
     return max(believed, key=lambda one: one.finished.sum(), default=None)
 
 # %% ../../nbs/logs/status_columns.ipynb #f86c76d5
