@@ -56,7 +56,8 @@ def _brief(table: pd.DataFrame) -> pd.DataFrame:
     """The costliest rows, with the columns that fit a terminal."""
     brief = table.head(_SHOWN).drop(columns=["mean_low", "mean_high"])
     unused = [name for name in ("closed_days", "work_days", "rule") if not any(brief[name])]
-    return brief.drop(columns=unused).rename(columns=lambda name: name.removesuffix("_days"))
+    names = {f"{part}_days": part for part in ("closed", "rule", "waiting", "work")}
+    return brief.drop(columns=unused).rename(columns=names | {"rule": "main rule"})
 
 
 def run(args: Namespace) -> None:

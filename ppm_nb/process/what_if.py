@@ -12,7 +12,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from ..core.errors import PPMError, warn
+from ..core.errors import PPMError, option, warn
 from ..core.storage import storable
 from ..durations.kernel import Floats, Integers
 from ..durations.mixture import SDPHMM
@@ -276,8 +276,8 @@ def _check(
     sla = as_sla(deadline)
     if sla.by is not None or not sum(parse_duration(sla.target, str(sla.unit)) or ()) > 0:
         raise PPMError(
-            'A what-if knows no attributes, so deadline= takes one duration, such as "10d" or '
-            '"5bd". For one priority, fit the process to its cases alone.'
+            f"A what-if knows no attributes, so {option('deadline')} takes one duration, such as "
+            '"10d" or "5bd". For one priority, fit the process to its cases alone.'
         )
     if unknown := set(sla.pause) - set(simulation.activities.index):
         raise PPMError(f"The SLA pauses during {sorted(unknown)}, which this process lacks.")
