@@ -7,7 +7,8 @@ import torch
 
 import ppm_nb as ppm
 
-# A case of three events with errors 4 and 9 (its last event is not scored), and a case of two with error 16.
+# A case of three events with errors 4 and 9 (its last event is not scored),
+# and a case of two with error 16.
 PREDICTION, TARGET = torch.tensor([6.0, 12.0, 99.0, 0.0]), torch.tensor([10.0, 3.0, 0.0, 16.0])
 STEP, LENGTH = torch.tensor([1, 2, 3, 1]), torch.tensor([3, 3, 3, 2])
 MAE, MTD = ((4 + 9) / 2 + 16) / 2, ((4 + 9 / 2) / 2 + 16) / 2

@@ -33,7 +33,7 @@ def tagged_weights(module: nn.Module) -> dict[str, Tensor]:
     """Each stored weight of a module, by its full tag."""
     list_tags = getattr(module, "tags", None)
     tags = list_tags() if list_tags else dict(module.named_children())
-    weights = {}
+    weights: dict[str, Tensor] = {}
     for tag, part in tags.items():
         if isinstance(part, nn.Module):
             weights |= {f"{tag}.{inner}": value for inner, value in tagged_weights(part).items()}

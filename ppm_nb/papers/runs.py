@@ -88,7 +88,7 @@ def _run(number: int, model: RemainingTimeLSTM, benchmark: Benchmark) -> tuple[i
     history = model.fit(benchmark.train).history
     training = {"epochs": len(history), "seconds": time.perf_counter() - started}
     best_epoch = history.sort_values("validation_loss", kind="stable").iloc[0]
-    validation = best_epoch.filter(like="validation").astype(float).to_dict()
+    validation = {name: float(best_epoch[name]) for name in ("validation_loss", "validation_mae")}
     errors = measures(benchmark.evaluate(model))
     return number, {**validation, **training, "device": best_device().type, **errors}
 
@@ -124,7 +124,7 @@ class Grid:
         seed = self.seed + replication
         runs = []
         for *values, name in product(*self.varied.values(), self.losses):
-            varied = dict(zip(self.varied, values, strict=True))
+            varied: dict[str, Any] = dict(zip(self.varied, values, strict=True))
             model = RemainingTimeLSTM.paper(self.losses[name], seed=seed, **varied, **self.fixed)
             labels = {"loss": name, **varied, "replication": replication, "seed": seed}
             runs.append(Run(labels, model))
@@ -168,7 +168,8 @@ def run_grid(
     """Make the runs that are not stored yet, and return them all."""
     data = {name: _data_identity(benchmark) for name, benchmark in benchmarks.items()}
     losses = {name: _loss_identity(loss) for name, loss in grid.losses.items()}
-    rows, identities, tasks = [], [], []
+    rows: list[dict[str, Any]] = []
+    identities, tasks = [], []
     for replication, log in product(range(grid.replications), benchmarks):
         for labels, model in grid.runs(replication):
             row = {"log": log, **labels}

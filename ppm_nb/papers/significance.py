@@ -44,8 +44,8 @@ def paired_runs(runs: pd.DataFrame, measure: str) -> pd.DataFrame:
     """The measure, with a column per loss and a row per log, seed and settings."""
     shared = ["log", "replication", "seed", *(field.name for field in fields(Settings))]
     keys = [key for key in shared if key in runs]
-    repeat = runs.groupby([*keys, "loss"]).cumcount().rename("repeat")
-    return runs.set_index([*keys, repeat, "loss"])[measure].unstack()
+    numbered = runs.assign(repeat=runs.groupby([*keys, "loss"]).cumcount().to_numpy())
+    return numbered.set_index([*keys, "repeat", "loss"])[measure].unstack()
 
 
 def _against(errors: pd.DataFrame, reference: pd.Series) -> pd.DataFrame:
@@ -63,7 +63,7 @@ def loss_table(
 ) -> pd.DataFrame:  # A row per loss and baseline; `difference` is below 0 where that row is better
     """Each loss's mean with its 95% interval, and its paired test against `mae`."""
     if measure not in runs:
-        raise PPMError(f"The runs have no column {measure!r}. Choose from {', '.join(runs)}.")
+        raise PPMError(f"The runs have no column {measure!r}. Choose from {list(runs)}.")
     errors = paired_runs(runs, measure)
     against = against or ("mae" if "mae" in errors else runs.loss.iloc[0])
     if against not in errors:

@@ -59,9 +59,8 @@ def fit_anchors(log: pd.DataFrame, prefixes: pd.DataFrame) -> Anchors:
         days = (remaining + share * age).groupby(codes).median().to_numpy()
         anchor = np.maximum(days[codes] - share * age, 0)
         error = np.bincount(codes, np.abs(remaining - anchor))
-        if share:
-            error = error * (1 + LEAST_GAIN + CHANCE_GAIN / count)
-        spread = (error + overall["spread"]) / (count + 1)
+        handicap = LEAST_GAIN + CHANCE_GAIN / count if share else 0
+        spread = (error * (1 + handicap) + overall["spread"]) / (count + 1)
         candidates.append(pd.DataFrame({"days": days, "share": share, "spread": spread}, names))
     ranked = pd.concat(candidates).sort_values("spread", kind="stable")
     best = ranked[~ranked.index.duplicated()].astype(float)

@@ -117,7 +117,8 @@ class _Trial:
         """Whether these inputs clearly lower the error."""
         gain = self.errors_without - self.errors(columns.to_numpy())
         is_large = gain.mean() > LEAST_GAIN * self.errors_without.mean()
-        return bool(is_large and gain.mean() > STANDARD_ERRORS * gain.sem())
+        standard_error = gain.std() / np.sqrt(len(gain))
+        return bool(is_large and gain.mean() > STANDARD_ERRORS * standard_error)
 
 # %% ../../nbs/remaining/context.ipynb #00e36bd0
 def choose_context(

@@ -63,14 +63,13 @@ def _score(
     follows = np.r_[False, case[1:] == case[:-1]]  # Not the first scored prefix of its case
     rise = table.prediction.diff().clip(lower=0)[follows]
     cases = int((~follows).sum())
+    by_prefix = table.assign(error=error).groupby("prefix")
     return Scores(
         mae=float(error.groupby(case).mean().mean()),
         mae_per_prefix=float(error.mean()),
         earliness=float(error[~follows].mean()),
         consistency=float(rise.groupby(case[follows]).mean().mean()) if follows.any() else 0.0,
-        by_prefix=error.groupby(table.prefix.to_numpy())
-        .agg(mae="mean", cases="size")
-        .rename_axis("prefix"),
+        by_prefix=by_prefix.agg(mae=("error", "mean"), cases=("error", "size")),
         predictions=table.drop(columns="number"),
         cases=cases,
         skipped=total_cases - cases,

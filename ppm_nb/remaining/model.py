@@ -5,7 +5,7 @@
 # %% ../../nbs/remaining/model.ipynb #e3e5c2ba
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
@@ -178,8 +178,10 @@ class RemainingTimeLSTM:
         """The days remaining after each event, on the index of the log that was passed."""
         if self.features is None or self.anchors is None:
             raise PPMError("This model has not been trained. Call fit(log) first.")
-        build = partial(recipe_for(self.settings).network, self.features.sizes, generator(0))
-        networks: list[Regressor] = [restored(build, weights) for weights in self.networks]
+        build: Callable[[], Regressor] = partial(
+            recipe_for(self.settings).network, self.features.sizes, generator(0)
+        )
+        networks = [restored(build, weights) for weights in self.networks]
         events = as_log(log)
         events = events.assign(**self.context.columns(self.features.on_own_clock(events)))
         days = _mean_prediction(networks, self.features, self.anchors, events)
