@@ -19,7 +19,6 @@ __all__ = ['Columns', 'FAMILIES', 'history', 'attributes', 'calendar', 'load', '
 
 # %% ../../nbs/forecast/features.ipynb #5893f4c8
 Columns: TypeAlias = dict[str, NDArray[Any]]
-_MOST_TRACKED = 16  # Activities with a column each; rarer ones show only as the last two.
 
 
 def history(timeline: Timeline, landmarks: Landmarks) -> Columns:
@@ -36,8 +35,7 @@ def history(timeline: Timeline, landmarks: Landmarks) -> Columns:
         "idle": landmarks.idle,
         "age": moment - timeline.start[rows],
     }
-    for activity in timeline.context.activities[:_MOST_TRACKED]:
-        occurrences = np.r_[-1, np.flatnonzero(timeline.activity == timeline.code(activity))]
+    for activity, occurrences in timeline.occurrences.items():
         latest = occurrences[np.searchsorted(occurrences, rows, "right") - 1]
         columns[f"since:{activity}"] = np.where(latest >= first, moment - day[latest], np.nan)
     return columns

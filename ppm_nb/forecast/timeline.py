@@ -45,6 +45,7 @@ def _codes(column: pd.Series, labels: list[str]) -> Floats:
     return np.asarray(np.r_[ranks, np.nan][found])
 
 
+_MOST_TRACKED = 16  # Activities with a feature each; rarer ones show only as a case's last two.
 _LONGEST_PERIOD = 367  # Days; a yearly run comes round within it.
 
 
@@ -137,6 +138,14 @@ class Timeline:
             waits.gap[rows] > 0, waits.day[rows] + waits.gap[rows], waits.day[rows]
         )
         return Queues(lanes, waits.day[rows], np.where(is_waiting, np.inf, following))
+
+    @cached_property
+    def occurrences(self) -> dict[str, Integers]:
+        """For each common activity, -1 and then the rows of its events."""
+        common = self.context.activities[:_MOST_TRACKED]
+        return {
+            name: np.r_[-1, np.flatnonzero(self.activity == self.code(name))] for name in common
+        }
 
     @cached_property
     def queues(self) -> dict[str, tuple[Integers, Integers, Queues]]:

@@ -121,7 +121,8 @@ def _dialect(lines: Sequence[str]) -> dict[str, Any]:
     sample = "".join(lines)[: 2**15]
     header = re.findall(r'^(?:"[^"]*"|[^\r\n])*', sample)[0].rstrip()
     separators = [mark for mark in ",;\t|" if mark in header] or [","]
-    found = clevercsv.Detector().detect(sample, delimiters=separators)
+    is_plain = len(separators) == 1 and "\\" not in sample  # Nothing is left to find out.
+    found = None if is_plain else clevercsv.Detector().detect(sample, delimiters=separators)
     separator = (found and found.delimiter) or max(separators, key=header.count)
     return {
         "delimiter": separator,
