@@ -100,4 +100,4 @@ def test_blends_are_distributions_and_calibration_keeps_the_median():
 def test_a_lone_claim_is_believed_only_as_far_as_it_could_be_checked():
     opinions = np.array([300.0, 10, 12])[:, None, None] * np.ones(len(LEVELS))
     assert restrain(opinions, reach=400)[0, 0, MEDIAN] == 300
-    assert restrain(opinions, reach=50)[0, 0, MEDIAN] == 50
+    assert 50 < restrain(opinions, reach=50)[0, 0, MEDIAN] < 75

@@ -25,12 +25,17 @@ _UNCHECKED_EXCESS = (
 )
 
 
+_EXCESS_KEPT = 0.15  # A power. With 0, all such cases would get one false, exact end.
+
+
 def restrain(quantiles: Floats, reach: float) -> Floats:
     """Quantiles (by learner, case and level), with lone claims beyond the reach cut back."""
     answers = (~np.isnan(quantiles)).sum(axis=0, keepdims=True)
     lower_median = np.take_along_axis(np.sort(quantiles, axis=0), (answers - 1) // 2, axis=0)
     allowed = _UNCHECKED_EXCESS * np.maximum(0.5 / (1 - LEVELS), 1)
-    return np.asarray(np.minimum(quantiles, np.maximum(reach, allowed * lower_median)))
+    ceiling = np.maximum(max(reach, INSTANT), allowed * lower_median)
+    excess = np.maximum(quantiles / ceiling, 1)
+    return np.asarray(quantiles / excess * excess**_EXCESS_KEPT)
 
 # %% ../../nbs/forecast/blend.ipynb #3a1701c5
 _MOST_DISSENT = 3  # The factor

@@ -17,6 +17,7 @@ from .boosting import fit_boosting
 from .neighbours import fit_neighbours
 from .timeline import Timeline
 from .waits import Floats, Landmarks, Waits
+from ..reading.table import ACTIVITY, ENDS
 
 # %% auto #0
 __all__ = ['FINISHED', 'BOOSTED', 'QUEUES', 'RECIPES', 'Learner', 'Recipe', 'side_by_side', 'in_chunks']
@@ -37,7 +38,10 @@ class Recipe(NamedTuple):
 
 
 def _has_closed_hours(timeline: Timeline) -> bool:
-    return not timeline.context.calendar.always_open
+    """Hours that only reflect when a final batch runs are not working hours."""
+    ends = timeline.log[ACTIVITY][timeline.log[ENDS]]
+    in_batches = ends.isin([run.activity for run in timeline.context.batch_runs]).mean()
+    return bool(not timeline.context.calendar.always_open and in_batches < 0.5)
 
 
 def _has_queues(timeline: Timeline) -> bool:

@@ -21,7 +21,14 @@ from .features import load
 from .learners import BOOSTED, FINISHED, QUEUES
 from .neighbours import Neighbours
 from .precedents import Precedents, keep_precedents
-from .reasons import Contrasts, days_text, feature_texts, fit_contrasts, lengthening
+from ppm_nb.forecast.reasons import (
+    Contrasts,
+    days_text,
+    feature_texts,
+    fit_contrasts,
+    lengthening,
+    place_text,
+)
 from .rehearsal import rehearse
 from .sla import Standing
 from .timeline import Context, Timeline
@@ -57,8 +64,7 @@ class Prediction:
     def reasons(self) -> list[str]:
         """For each case, a few words on why it takes as long as it does."""
         return [
-            f"in {name} for {days_text(idle)}"
-            for name, idle in zip(self.activities, self.idle, strict=True)
+            place_text(name, idle) for name, idle in zip(self.activities, self.idle, strict=True)
         ]
 
     def effects(self) -> pd.DataFrame:
@@ -137,7 +143,7 @@ class BlendPrediction(Prediction):
         return reasons
 
     def effects(self) -> pd.DataFrame:
-        days = self._effects.iloc[0]
+        days = self._effects.iloc[0] * self.quantiles.quantile(0.5)[0]
         days = days[days != 0].sort_values(key=np.abs, ascending=False)
         texts = [feature_texts(name, self.timeline, self.landmarks)[0] for name in days.index]
         return pd.DataFrame({"factor": pd.array(texts, "str"), "days": days.to_numpy()})

@@ -22,7 +22,7 @@ from .waits import Floats, Landmarks, draw_systematic
 from ..neural.features import latest_values
 
 # %% auto #0
-__all__ = ['Contrasts', 'fit_contrasts', 'days_text', 'feature_texts', 'lengthening']
+__all__ = ['Contrasts', 'fit_contrasts', 'days_text', 'place_text', 'feature_texts', 'lengthening']
 
 # %% ../../nbs/forecast/reasons.ipynb #7517a0d7
 _MOST_TESTED = 8  # The features that the trees used most
@@ -66,6 +66,7 @@ def _proven(
 
 # %% ../../nbs/forecast/reasons.ipynb #e61d3551
 _SAMPLE = 20_000  # Events from which the values are taken
+_NEXT_TO_NOTHING = 0.1  # Of the learner's offset; shares of a smaller median are noise.
 _VALUES = 8  # A value that one case in eight has is sure to be among them.
 
 
@@ -77,7 +78,7 @@ class Contrasts:
     values: dict[str, Floats]
 
     def effects(self, learner: Boosting, timeline: Timeline, landmarks: Landmarks) -> pd.DataFrame:
-        """The days that each feature adds, by case."""
+        """The share of the time left that each feature adds, by case."""
         columns = describe(timeline, landmarks, learner.families)
         activity = columns["activity"]
         median = learner.median(columns)
@@ -101,7 +102,8 @@ class Contrasts:
             effects[name] = np.bincount(case, changes, len(median)) / np.maximum(
                 differs.sum(axis=1), 1
             )
-        return pd.DataFrame(effects, range(len(median)), dtype=float)
+        days = pd.DataFrame(effects, range(len(median)), dtype=float)
+        return days.div(np.maximum(median, learner.offset * _NEXT_TO_NOTHING), axis=0)
 
 
 def fit_contrasts(
@@ -131,6 +133,12 @@ def days_text(days: float, whole_from: float = 3) -> str:
             )
             return f"{number} {unit}{'' if number == '1' else 's'}"
     return "0 minutes"
+
+
+def place_text(activity: str, idle: float) -> str:
+    """Where a case is, and for how long."""
+    has_preposition = activity.lower().startswith(("in ", "on ", "at ", "with ", "under "))
+    return f"{'' if has_preposition else 'in '}{activity} for {days_text(idle)}"
 
 
 def _value_text(value: object) -> str:
@@ -166,7 +174,7 @@ def lengthening(
     effects: pd.DataFrame, median: Floats, timeline: Timeline, landmarks: Landmarks
 ) -> list[list[str]]:
     """For each case, the phrases for what lengthens it most."""
-    days = effects.to_numpy()
+    days = effects.to_numpy() * median[:, None]
     ranks = np.argsort(np.argsort(-days, axis=1), axis=1)
     is_named = (days > _WORTH_NAMING * median[:, None]) & (ranks < _MOST_NAMED)
     phrases: list[list[tuple[int, str]]] = [[] for _ in median]
