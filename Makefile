@@ -3,7 +3,8 @@ VENV := $(CURDIR)/.venv
 BIN := $(VENV)/bin
 export PATH := $(BIN):$(PATH)
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
-TIMINGS := epochs commands interfaces reading reading_scale durations_speed
+TIMINGS := forecast_speed desk_speed diagnosis_speed durations_speed epochs reading reading_scale \
+           interfaces commands
 
 .PHONY: demo test lab docs site export wheel bench
 

@@ -111,7 +111,9 @@ def durations(measure, scale, folder):
     )
     mixture = measure("fit_sdphmm", ppm.fit_sdphmm, waits)
     measure("goodness_of_fit", ppm.goodness_of_fit, mixture)
-    posterior = measure("sample_posterior", ppm.sample_posterior, mixture)
+    # More data supports more components, which would make the large posterior another problem.
+    two_modes = ppm.fit_sdphmm(waits, n_components=2, n_phases=2)
+    posterior = measure("sample_posterior", ppm.sample_posterior, two_modes)
     for plot in (ppm.plot_qq, ppm.plot_history):
         measure.plot(plot, mixture)
     for plot in (ppm.plot_fit, ppm.plot_traces, ppm.plot_pairs):

@@ -15,11 +15,12 @@ from pathlib import Path
 
 import yaml
 
-from manual import NBS, ROOT, SITE, STAGE
+from manual import NBS, ROOT, SAMPLE_REPORT, SITE, STAGE
 from manual.faults import example_faults, outline_faults, rendered_faults
 from manual.finish import add_search_words, finish_page
 from manual.names import Names
 from manual.pages import Page, page_names
+from manual.sample_report import write_sample
 from manual.sidebar import sidebar
 
 KATEX = "katex@0.16.22"
@@ -86,6 +87,7 @@ def render(only: tuple[str, ...]) -> None:
     else:
         words = yaml.safe_load((NBS / "search_words.yml").read_text(encoding="utf-8"))
         add_search_words(rendered / "search.json", words)
+        write_sample(rendered / SAMPLE_REPORT)
         shutil.rmtree(SITE, ignore_errors=True)
     shutil.copytree(rendered, SITE, dirs_exist_ok=True)
 

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import yaml
 from playwright.sync_api import Page, sync_playwright
 
-from manual import NBS, SITE
+from manual import NBS, SAMPLE_REPORT, SITE
 
 LAPTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 844}
@@ -83,7 +83,8 @@ def search_faults(tab: Page, site: str) -> Iterator[str]:
 
 def main(*only: str) -> None:
     chromium = shutil.which("chromium") or sys.exit("The check needs chromium on PATH.")
-    names = only or sorted(path.relative_to(SITE).as_posix() for path in SITE.rglob("*.html"))
+    everything = {path.relative_to(SITE).as_posix() for path in SITE.rglob("*.html")}
+    names = only or sorted(everything - {SAMPLE_REPORT})
     faults = []
     with serving(SITE) as site, sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=chromium).new_page()
