@@ -43,6 +43,10 @@ def imports_of(names: set[str], statements: Iterable[ast.stmt]) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
+def _import_order(line: str) -> tuple[bool, bool, str]:
+    return "ppm_nb" in line, line.startswith("from"), line
+
+
 def preamble(examples: str, unseen: Sequence[ast.stmt], module: str, source: str) -> str:
     """The imports that `examples` lack, taken from the page's unseen cells and from its module."""
     missing = missing_names(examples)
@@ -50,4 +54,4 @@ def preamble(examples: str, unseen: Sequence[ast.stmt], module: str, source: str
     own = (missing & bound_names(source)) - bound_names("\n".join(lines))
     if own:
         lines.append(f"from {module} import {', '.join(sorted(own))}")
-    return "\n".join(sorted(lines, key=lambda line: ("ppm_nb" in line, line.startswith("from"))))
+    return "\n".join(sorted(lines, key=_import_order))

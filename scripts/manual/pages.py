@@ -68,9 +68,9 @@ def _only_imports(cell: NbCell) -> bool:
 
 
 def _is_example(cell: NbCell) -> bool:
-    """Whether the page shows this cell as code for the reader to run."""
+    """Whether the page shows this cell as code to run. Imports are gathered in a preamble."""
     unseen = "hide" in cell.directives_ or cell.directives_.get("echo") == "false"
-    is_source = is_exported(cell) or shown_names(cell) or "import show_doc" in cell.source
+    is_source = is_exported(cell) or shown_names(cell) or _only_imports(cell)
     return bool(_statements([cell])) and not (unseen or is_source)
 
 
