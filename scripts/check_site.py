@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import sys
 import threading
@@ -9,16 +10,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import yaml
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, Route, sync_playwright
 
 from manual import NBS, SAMPLE_REPORT, SITE
 
 LAPTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 844}
+ELSEWHERE = re.compile(r"^https?://(?!127\.0\.0\.1:)")
 LAYOUT_FAULTS = (Path(__file__).parent / "manual" / "layout_faults.js").read_text(encoding="utf-8")
 
 
@@ -86,18 +88,25 @@ def main(*only: str) -> None:
     everything = {path.relative_to(SITE).as_posix() for path in SITE.rglob("*.html")}
     names = only or sorted(everything - {SAMPLE_REPORT})
     faults = []
+
+    def report(fault: str) -> None:
+        faults.append(fault)
+        print(fault, flush=True)
+
+    def refuse(route: Route) -> None:
+        report(f"{route.request.frame.url} needs a connection, for {route.request.url}")
+        route.abort()
+
     with serving(SITE) as site, sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=chromium).new_page()
-        tab.route(
-            lambda url: urlsplit(url).hostname != "127.0.0.1",
-            lambda route: (faults.append(f"{tab.url} loads {route.request.url}"), route.abort()),
-        )
-        for name in names:
-            faults += page_faults(tab, site, name)
+        tab.route(ELSEWHERE, refuse)
+        checks = [page_faults(tab, site, name) for name in names]
         if not only:
-            faults += [*navigation_faults(tab, site), *search_faults(tab, site)]
+            checks += [navigation_faults(tab, site), search_faults(tab, site)]
+        for fault in chain(*checks):
+            report(fault)
     if faults:
-        sys.exit("\n".join(faults))
+        sys.exit(f"The site has {len(faults)} faults.")
     print(f"{len(names)} pages fit a laptop and a phone.")
 
 
