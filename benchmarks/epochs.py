@@ -26,7 +26,7 @@ from ppm_nb.remaining.targets import scored_prefixes
 LOGS = ("sepsis", "helpdesk", "traffic_fines", "hospital_billing")
 PAPER = ppm.RemainingTimeLSTM.paper().settings
 TIMED_PREFIXES = 20_000
-ROUNDS = 6  # The best counts, so each side is timed with its kernels already compiled.
+ROUNDS = 6  # The best counts; the first ones also compile kernels.
 
 
 class TorchLSTM(torch.nn.Module):

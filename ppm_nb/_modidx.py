@@ -1417,6 +1417,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                     'ppm_nb/neural/features.py'),
                                         'ppm_nb.neural.features.Features._numbers': ( 'neural/features.html#features._numbers',
                                                                                       'ppm_nb/neural/features.py'),
+                                        'ppm_nb.neural.features.Features.attributes': ( 'neural/features.html#features.attributes',
+                                                                                        'ppm_nb/neural/features.py'),
                                         'ppm_nb.neural.features.Features.encode': ( 'neural/features.html#features.encode',
                                                                                     'ppm_nb/neural/features.py'),
                                         'ppm_nb.neural.features.Features.on_own_clock': ( 'neural/features.html#features.on_own_clock',

@@ -168,6 +168,11 @@ class Features:
         rows = FIRST_LABEL + sum(len(labels) + 1 for labels in self.labels.values())
         return rows, OWN_NUMBERS + 2 * (len(self.knots) + self.seasonal)
 
+    @property
+    def attributes(self) -> list[str]:
+        """The columns that are read, besides the activity and the times."""
+        return [name for name in (*self.labels, *self.knots) if name != ACTIVITY]
+
     def _codes(self, log: pd.DataFrame, wall: pd.Series) -> NDArray[np.int32]:
         first = _first_rows(log)
         columns = [FIRST_WEEKDAY + wall.dt.day_of_week, FIRST_HOUR + wall.dt.hour]
@@ -228,8 +233,7 @@ def fit_features(
     return Features(labels, knots, center, scale, log[TIME].max(), seasonal)
 
 # %% ../../nbs/neural/features.ipynb #9a615134
-def describe_attributes(features: Features, left_out: dict[str, str]) -> str:
+def describe_attributes(used: list[str], left_out: dict[str, str]) -> str:
     """Which attributes are used, and why each other one is not."""
-    used = [name for name in (*features.labels, *features.knots) if name != ACTIVITY]
     reasons = [f"Left out {name!r}: it {reason}." for name, reason in left_out.items()]
     return "\n".join([f"Attributes used: {', '.join(used) or 'none'}.", *reasons])

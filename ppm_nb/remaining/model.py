@@ -193,4 +193,5 @@ class RemainingTimeLSTM:
         options = f"loss={self.loss!r}, weighting={self.weighting!r}, seed={self.seed}"
         if self.features is None:
             return f"RemainingTimeLSTM({options}), not trained"
-        return f"RemainingTimeLSTM({options})\n{describe_attributes(self.features, self.left_out)}"
+        attributes = describe_attributes(self.features.attributes, self.left_out)
+        return f"RemainingTimeLSTM({options})\n{attributes}"
