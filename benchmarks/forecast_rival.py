@@ -13,14 +13,17 @@ import numpy as np
 import pandas as pd
 
 MOMENTS, TREES, COMMON_ACTIVITIES = 30_000, 120, 12
+COMMON_LABELS = 30  # With every value of a category, it overfits, and is up to a quarter worse.
 LEAF_ROWS, LEAF_CASES, SEASONS_SPAN = 40, 8, 900
 SETTINGS = {"num_leaves": 31, "learning_rate": 0.08, "feature_fraction": 0.6, "verbose": -1}
 
 
-def event_features(events, attributes, activities):
+def event_features(events, attributes, activities, labels):
     """A row per event, from the columns case, activity and day. Times are still days since 1970."""
     by_case = events.groupby("case", sort=False)
     features = by_case[attributes].ffill()
+    for name, common in labels.items():
+        features[name] = features[name].where(features[name].isin(common))
     features["activity"] = events.activity
     features["previous"] = by_case.activity.shift()
     features["events"] = by_case.cumcount()
@@ -51,17 +54,19 @@ def at_moments(features, moments, seasonal):
     return features.set_axis([f"x{place}" for place in range(features.shape[1])], axis=1)
 
 
-def train(events, attributes, log_days, levels=(0.5,), seed=0):
+def train(events, attributes, levels=(0.5,), seed=0):
     """A model for each level. `events` also has `finished`, for each event's case."""
     activities = events.activity.value_counts().index[:COMMON_ACTIVITIES].tolist()
-    seasonal = log_days > SEASONS_SPAN
+    seasonal = np.ptp(events.day) > SEASONS_SPAN
+    texts = [name for name in attributes if events[name].dtype.kind not in "iufM"]
+    labels = {name: events[name].value_counts().index[:COMMON_LABELS] for name in texts}
     by_case = events.groupby("case", sort=False).day
     wait = ((by_case.shift(-1) - events.day).fillna(0) * events.finished).to_numpy()
     rng = np.random.default_rng(seed)
     rows = rng.choice(len(events), MOMENTS, p=wait / wait.sum())
     moments = events.day.to_numpy()[rows] + rng.random(MOMENTS) * wait[rows]
     inputs = at_moments(
-        event_features(events, attributes, activities).iloc[rows], moments, seasonal
+        event_features(events, attributes, activities, labels).iloc[rows], moments, seasonal
     )
     left = by_case.transform("last").to_numpy()[rows] - moments
     leaf = max(LEAF_ROWS, LEAF_CASES * MOMENTS // events.case.iloc[rows].nunique())
@@ -71,15 +76,15 @@ def train(events, attributes, log_days, levels=(0.5,), seed=0):
         {"objective": "l1"} if p == 0.5 else {"objective": "quantile", "alpha": p} for p in levels
     ]
     boosters = [lightgbm.train(settings | objective, data, TREES) for objective in objectives]
-    return attributes, activities, seasonal, dict(zip(levels, boosters, strict=True))
+    return attributes, activities, labels, seasonal, dict(zip(levels, boosters, strict=True))
 
 
 def forecast(model, events, now):
     """The days left for each open case, by level."""
-    attributes, activities, seasonal, boosters = model
+    attributes, activities, labels, seasonal, boosters = model
     events = events[~events.finished]
     is_last = ~events.case.duplicated(keep="last")
-    features = event_features(events, attributes, activities)[is_last]
+    features = event_features(events, attributes, activities, labels)[is_last]
     inputs = at_moments(features, np.full(len(features), now), seasonal)
     left = {level: booster.predict(inputs).clip(0) for level, booster in boosters.items()}
     return pd.DataFrame(left, events.case[is_last])
@@ -93,7 +98,7 @@ def main(action, path, as_of, model_file):
     events["day"] = days(events.time)
     events["finished"] = events.groupby("case").activity.transform("last") == "Closed"
     if action == "train":
-        model = train(events, attributes, np.ptp(events.day), (0.1, 0.5, 0.9))
+        model = train(events, attributes, (0.1, 0.5, 0.9))
         Path(model_file).write_bytes(pickle.dumps(model))
     else:
         model = pickle.loads(Path(model_file).read_bytes())

@@ -57,7 +57,7 @@ def rival_days(log, attributes, date):
         case=known[CASE], activity=known[ACTIVITY], day=event_days(known)
     )
     events["finished"] = known.groupby(CASE)[ENDS].transform("last")
-    model = rival.train(events, attributes, np.ptp(event_days(log)))
+    model = rival.train(events, attributes)
     return rival.forecast(model, events, moment_days(date, log))[0.5]
 
 

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 import pytest
+from processes import after_office_hours, log_of
 
 import ppm_nb as ppm
 from ppm_nb.logs.calendar import WorkClock, working_minutes
@@ -162,3 +163,13 @@ def test_a_rerun_changes_only_what_was_changed():
     changed = usual[TIME] != slow[TIME]
     assert set(usual["Team"][changed]) == {"North"}
     assert usual[TIME][changed].min().month == 2
+
+
+def test_a_timer_that_closes_half_of_the_cases_does_not_open_the_weekend():
+    rng = np.random.default_rng(0)
+    hours = rng.uniform(0, 2000, 3000)
+    resolved = after_office_hours(hours)
+    confirmed = after_office_hours(hours + rng.exponential(8, 3000))
+    closed = np.where(rng.random(3000) < 0.5, resolved + 3, confirmed)
+    log = log_of({"Resolve": resolved, "Close": closed})
+    assert str(infer_calendar(log)) == "Mon-Fri 09:00-17:00"

@@ -164,7 +164,7 @@ class Explanation:
             text = table.to_string(
                 index=False, formatters=times, float_format="{:.2f}".format, na_rep=""
             )
-            lines += ["", f"{heading}:", text if len(table) else "Nothing is known."]
+            lines += ["", f"{heading}:", text if len(table) else "Nothing stands out."]
         return "\n".join(lines)
 
 

@@ -25,9 +25,8 @@ from ..neural.features import latest_values
 __all__ = ['Contrasts', 'fit_contrasts', 'days_text', 'place_text', 'feature_texts', 'lengthening']
 
 # %% ../../nbs/forecast/reasons.ipynb #7517a0d7
-_MOST_TESTED = 8  # The features that the trees used most
-_STANDARD_ERRORS = 3  # About one false alarm in a hundred logs, over eight features
-_NAMEABLE = ("attribute:", "since:", "events")
+_MOST_TESTED = 6  # Of the attributes, and of the history: those that the trees used most
+_STANDARD_ERRORS = 3  # About one false alarm in sixty logs, over twelve features
 
 
 def _harm_of_shuffling(
@@ -51,12 +50,11 @@ def _harm_of_shuffling(
 def _proven(
     timeline: Timeline, learner: Boosting, rehearsals: list[Rehearsal], rng: np.random.Generator
 ) -> list[str]:
-    gains = {
-        name: gain
-        for name, gain in learner.trees.gains().items()
-        if gain > 0 and name.startswith(_NAMEABLE)
-    }
-    names = sorted(gains, key=gains.__getitem__, reverse=True)[:_MOST_TESTED]
+    gains = learner.trees.gains()
+    used = sorted((name for name in gains if gains[name] > 0), key=gains.__getitem__, reverse=True)
+    attributes = [name for name in used if name.startswith("attribute:")]
+    history = [name for name in used if name.startswith(("since:", "events"))]
+    names = attributes[:_MOST_TESTED] + history[:_MOST_TESTED]
     if not (names and rehearsals):
         return []
     harms = [_harm_of_shuffling(timeline, rehearsal, names, rng) for rehearsal in rehearsals]

@@ -184,7 +184,7 @@ def _infer(log: pd.DataFrame, as_of: pd.Timestamp, goes_on: Mask, is_format1: bo
     rule = replace(rule, seen=tuple(moves.names), end_activities=end_activities)
     status = CaseStatus(log.assign(**{ENDS: marks}), as_of, p_open, rule)
     warn(
-        f"Inferred that {status.counts} {status.assumption} If that is wrong, pass "
+        f"Inferred that {status.counts}\n{status.assumption}\nIf that is wrong, pass "
         f"{option('end_activities', [...])} or {option('open_cases', [...])}.",
         InferredEnds,
     )

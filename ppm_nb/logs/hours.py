@@ -47,6 +47,18 @@ def _since_trigger(days: NDArray[np.float64], activity: NDArray[np.intp]) -> NDA
     return gaps
 
 
+_TIMER_SHARE = (
+    0.15  # People do not finish this many of a step's waits in the same half hour of waiting.
+)
+
+
+def _on_a_timer(waits: NDArray[np.float64], activity: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """The events that a timer fired, where people do the rest of that activity."""
+    events = pd.DataFrame({"activity": activity, "wait": np.round(waits * SLOTS)})
+    alike = events.groupby(["activity", "wait"]).wait.transform("size")
+    return np.asarray((alike > _TIMER_SHARE * np.bincount(activity)[activity]) & (waits > 0.5))
+
+
 def _by_people(log: pd.DataFrame, slots: NDArray[np.int64]) -> NDArray[np.bool_]:
     """Whether each event looks like someone's work."""
     days = event_days(log)
@@ -55,7 +67,8 @@ def _by_people(log: pd.DataFrame, slots: NDArray[np.int64]) -> NDArray[np.bool_]
     if not later.any():
         return later
     activity, names = pd.factorize(log[ACTIVITY])
-    by_activity = pd.Series(_since_trigger(days, activity)[later]).groupby(activity[later])
+    waits = _since_trigger(days, activity)
+    by_activity = pd.Series(waits[later]).groupby(activity[later])
     quartiles = by_activity.quantile(np.array([0.25, 0.5, 0.75])).unstack()
     low, median, high = quartiles.reindex(range(len(names))).to_numpy().T
     automatic = high - low < _TIMER_SPREAD * median
@@ -63,6 +76,7 @@ def _by_people(log: pd.DataFrame, slots: NDArray[np.int64]) -> NDArray[np.bool_]
         cells = activity[later] * SLOTS + slots[later] % SLOTS
         counts = np.bincount(cells, minlength=len(names) * SLOTS).reshape(-1, SLOTS)
         automatic |= np.sort(counts)[:, -_JOB_SLOTS:].sum(1) > _JOB_SHARE * counts.sum(1)
+        later[later] = ~_on_a_timer(waits[later], activity[later])
     return np.asarray(later & ~automatic[activity], dtype=bool)
 
 
