@@ -1280,6 +1280,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                    'ppm_nb.logs.hours._by_people': ('logs/hours.html#_by_people', 'ppm_nb/logs/hours.py'),
                                    'ppm_nb.logs.hours._day_hours': ('logs/hours.html#_day_hours', 'ppm_nb/logs/hours.py'),
                                    'ppm_nb.logs.hours._hours_text': ('logs/hours.html#_hours_text', 'ppm_nb/logs/hours.py'),
+                                   'ppm_nb.logs.hours._on_a_timer': ('logs/hours.html#_on_a_timer', 'ppm_nb/logs/hours.py'),
                                    'ppm_nb.logs.hours._open_slots': ('logs/hours.html#_open_slots', 'ppm_nb/logs/hours.py'),
                                    'ppm_nb.logs.hours._shift_text': ('logs/hours.html#_shift_text', 'ppm_nb/logs/hours.py'),
                                    'ppm_nb.logs.hours._since_trigger': ('logs/hours.html#_since_trigger', 'ppm_nb/logs/hours.py'),
