@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 # %% ../nbs/init.ipynb #a0ba5ce1
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # %% ../nbs/init.ipynb #3d7da43a
 if TYPE_CHECKING:

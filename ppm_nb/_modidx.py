@@ -747,8 +747,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                           'ppm_nb/forecast/forecaster.py'),
                                             'ppm_nb.forecast.forecaster._quoted': ( 'forecast/forecaster.html#_quoted',
                                                                                     'ppm_nb/forecast/forecaster.py'),
-                                            'ppm_nb.forecast.forecaster.describe_attributes': ( 'forecast/forecaster.html#describe_attributes',
-                                                                                                'ppm_nb/forecast/forecaster.py'),
                                             'ppm_nb.forecast.forecaster.screen_all': ( 'forecast/forecaster.html#screen_all',
                                                                                        'ppm_nb/forecast/forecaster.py')},
             'ppm_nb.forecast.forest': { 'ppm_nb.forecast.forest.Forest': ('forecast/forest.html#forest', 'ppm_nb/forecast/forest.py'),

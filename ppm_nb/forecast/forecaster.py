@@ -40,6 +40,7 @@ from ppm_nb.logs.finished import (
     rule_from_format1,
 )
 from ..logs.hours import working_calendar
+from ..neural.features import describe_attributes
 from ..reading.read import LogSource, as_log, callers_ids
 from ppm_nb.reading.table import (
     ACTIVITY,
@@ -53,16 +54,11 @@ from ppm_nb.reading.table import (
 from ..reading.values import as_labels
 
 # %% auto #0
-__all__ = ['describe_attributes', 'screen_all', 'Forecaster']
+__all__ = ['screen_all', 'Forecaster']
 
 # %% ../../nbs/forecast/forecaster.ipynb #7573d943
 def _quoted(names: Iterable[str]) -> str:
     return ", ".join(map(repr, names))
-
-
-def describe_attributes(used: list[str], left_out: dict[str, str]) -> str:
-    reasons = [f"Left out {name!r}: it {reason}." for name, reason in left_out.items()]
-    return "\n".join([f"Attributes used: {', '.join(used) or 'none'}.", *reasons])
 
 
 def _findings(timeline: Timeline, model: Model) -> list[str]:
