@@ -6,16 +6,22 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 TIMINGS := forecast_speed desk_speed diagnosis_speed durations_speed epochs reading reading_scale \
            interfaces commands
 
-.PHONY: demo test lab docs site export wheel bench
+.PHONY: demo test test-static test-running lab docs site export wheel bench
 
 demo: .venv/.notebooks  ## Forecast the built-in simulated log
 	$(BIN)/ppm-nb forecast demo --deadline 45d
 
 test: .venv/.test  ## Lint, types, export sync, notebooks and pytest
+	$(MAKE) --no-print-directory -j2 test-static test-running
+
+# These use one core, so they run beside the rest.
+test-static:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/python scripts/check_exports.py
+
+test-running:
 	cache=$$(mktemp -d) && trap 'rm -rf "$$cache"' EXIT && XDG_CACHE_HOME=$$cache $(ONE_THREAD) $(BIN)/nbdev-test --n-workers 2
 	$(ONE_THREAD) $(BIN)/pytest -n 2 --dist loadfile
 
