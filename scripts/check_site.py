@@ -69,16 +69,17 @@ def navigation_faults(tab: Page, site: str) -> Iterator[str]:
 def search_faults(tab: Page, site: str) -> Iterator[str]:
     """Each of the search words must offer its page first."""
     tab.set_viewport_size(LAPTOP)
+    tab.goto(f"{site}/limits.html")
+    tab.click("#quarto-search button")
     pages = yaml.safe_load((NBS / "search_words.yml").read_text(encoding="utf-8"))
     for expected, words in pages.items():
         if not (SITE / expected).exists():
             yield f"search_words.yml names {expected}, which is not a page"
             continue
         for word in words:
-            tab.goto(f"{site}/limits.html")
-            tab.click("#quarto-search button")
             tab.fill(".aa-Input", word)
-            first = tab.locator("a.search-result-link").first.evaluate("link => link.pathname")
+            results = tab.locator(f'a.search-result-link[href*="q={word}"]')
+            first = results.first.evaluate("link => link.pathname")
             if first != f"/{expected}":
                 yield f'A search for "{word}" offers {first} first, and not {expected}'
 
