@@ -74,7 +74,8 @@ def test_p_late_on_a_desk_matches_the_breaches(desk):
     result = ppm.backtest(desk, forecaster, ["2024-05-14 11:00", "2024-06-13 15:00"], sla)
     decided = result.cases.dropna(subset="late")
     assert decided.p_late.mean() == pytest.approx(decided.late.mean(), abs=0.1)
-    assert result.summary().brier.idxmin() == "forecaster"
+    assert result.summary().brier["forecaster"] < 0.8 * decided.late.var()
+    assert np.isnan(result.summary().brier["baseline"])
 
 
 @pytest.fixture(scope="module")
@@ -131,6 +132,7 @@ def test_an_explanation_agrees_with_the_table(causes):
 
 def test_an_attribute_named_like_a_result_keeps_its_values(causes):
     log, forecaster, _ = causes
-    table = forecaster.forecast(log.assign(reason="=mine"), AS_OF)
+    table = forecaster.forecast(log.assign(reason="=mine", p_late="x"), AS_OF)
+    assert "p_late" not in table
     assert (table["reason (log)"] == "=mine").all()
     assert table.reason.str.contains("in ").all()

@@ -84,3 +84,12 @@ def test_workers_give_the_same_result(two_speeds):
     shared = ppm.backtest(log, ppm.Forecaster(["End"]), dates, jobs=2).cases
     pd.testing.assert_frame_equal(shared, result.cases.iloc[: len(shared)])
     assert shared.case.isin(log[CASE]).all()
+
+
+def test_a_pause_that_first_occurs_after_a_date_is_accepted():
+    start = arrivals(np.random.default_rng(0), 600)
+    log = log_of(
+        {"Open": start, "Hold": np.where(start > 300, start + 1, np.nan), "End": start + 30}
+    )
+    sla = ppm.SLA("20d", pause=["Hold"])
+    assert ppm.backtest(log, ppm.Forecaster(["End"]), [ORIGIN + 200 * DAY], sla).trusted

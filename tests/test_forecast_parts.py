@@ -23,7 +23,7 @@ def test_rows_of_curves_agree_with_kaplan_meier(delayed):
     left = rng.integers(1, 30, (20, 80)).astype(float)
     ended, weights = rng.random(left.shape) < 0.7, rng.random(left.shape)
     entry = left - rng.uniform(0.5, 40, left.shape) if delayed else None
-    quantiles = survival_quantiles(left, ended, weights, 5, entry)
+    quantiles = survival_quantiles(left, ended, weights, np.zeros(20), entry)
     for row, found in enumerate(quantiles):
         curve = kaplan_meier(left[row], ended[row], weights[row], entry[row] if delayed else None)
         expected = curve.quantile(LEVELS)

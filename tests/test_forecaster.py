@@ -217,3 +217,29 @@ def test_todays_status_is_left_out_of_a_fit_at_an_earlier_date(log):
     live = log.assign(phase=np.where(is_closed, "z", "y"))
     forecaster = ppm.Forecaster(["Close"]).fit(live, log[TIME].max() - 20 * DAY)
     assert "phase" in forecaster.left_out
+
+
+def test_abandoned_cases_are_not_expected_to_close():
+    rng = np.random.default_rng(0)
+    durations = np.where(rng.random(1000) < 0.1, 5000, rng.exponential(5, 1000))
+    table = forecast(two_step(rng.uniform(0, 400, 1000), durations), 400, by=ORIGIN + 428 * DAY)
+    abandoned = table[table.idle_days > 60]
+    assert abandoned.p_done_by.mean() < 0.05
+    assert abandoned.remaining_high.min() > 200
+
+
+def test_one_precedent_is_not_a_timer():
+    rng = np.random.default_rng(0)
+    log = two_step(
+        np.r_[50, 300, rng.uniform(0, 400, 1000)], np.r_[130, 500, rng.exponential(5, 1000)]
+    )
+    case = forecast(log, 400, deadline="131d").iloc[0]
+    assert case.remaining_high > 3 * case.remaining_low
+    assert case.p_late > 0.2
+
+
+def test_a_short_export_does_not_hide_the_breaches_to_come():
+    rng = np.random.default_rng(0)
+    durations = rng.exponential(30, 600)
+    table = forecast(two_step(rng.uniform(0, 30, 600), durations), 30, deadline="60d")
+    assert table.p_late.sum() == pytest.approx((durations > 60).sum(), rel=0.5)

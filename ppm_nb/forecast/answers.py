@@ -92,9 +92,12 @@ def _notes(table: pd.DataFrame, longest: pd.Series, oldest: float) -> pd.Series:
     return pd.Series(notes, dtype="str")
 
 # %% ../../nbs/forecast/answers.ipynb #a9c55212
+_OPTIONAL = ("due", "days_to_deadline", "overdue", "p_late", "p_done_by")
+
+
 def _with_attributes(table: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
     latest = cases[attribute_columns(cases)].groupby(cases[CASE].array, sort=False).last()
-    latest = latest.rename(columns={name: f"{name} (log)" for name in table.columns})
+    latest = latest.rename(columns={name: f"{name} (log)" for name in (*table.columns, *_OPTIONAL)})
     return table.join(latest.reset_index(drop=True))
 
 

@@ -25,17 +25,20 @@ _UNCHECKED_EXCESS = (
 )
 
 
-_EXCESS_KEPT = 0.15  # A power. With 0, all such cases would get one false, exact end.
+_EXCESS_KEPT = 0.03  # A power. With 0, all such cases would get one false, exact end.
+
+
+_UPPER_TAIL = (0.5, 0.75)  # Between these levels the restraint fades away.
 
 
 def restrain(quantiles: Floats, reach: float) -> Floats:
     """Quantiles (by learner, case and level), with lone claims beyond the reach cut back."""
     answers = (~np.isnan(quantiles)).sum(axis=0, keepdims=True)
     lower_median = np.take_along_axis(np.sort(quantiles, axis=0), (answers - 1) // 2, axis=0)
-    allowed = _UNCHECKED_EXCESS * np.maximum(0.5 / (1 - LEVELS), 1)
-    ceiling = np.maximum(max(reach, INSTANT), allowed * lower_median)
+    ceiling = np.maximum(max(reach, INSTANT), _UNCHECKED_EXCESS * lower_median)
     excess = np.maximum(quantiles / ceiling, 1)
-    return np.asarray(quantiles / excess * excess**_EXCESS_KEPT)
+    kept = np.interp(LEVELS, _UPPER_TAIL, [_EXCESS_KEPT, 1])
+    return np.asarray(quantiles / excess * excess**kept)
 
 # %% ../../nbs/forecast/blend.ipynb #3a1701c5
 _MOST_DISSENT = 3  # The factor
@@ -179,13 +182,10 @@ def fit_blend(timeline: Timeline, rehearsals: list[Rehearsal], rng: np.random.Ge
     names = [tried[place] for place in kept]
     weights = weights[kept]
     reach = float(np.mean([rehearsal.horizon.mean() for rehearsal in rehearsals] or [0]))
-    blends = [
-        combine(
-            restrain(_forecasts(rehearsal, names), reach),
-            weights[:, timeline.activity[rehearsal.landmarks.rows]],
-        )
-        for rehearsal in rehearsals
-    ]
+    blends = []
+    for rehearsal in rehearsals:
+        own = weights[:, timeline.activity[rehearsal.landmarks.rows]]
+        blends.append(combine(restrain(_forecasts(rehearsal, names), reach), own))
     rngs = dict(zip(tried, rng.spawn(len(tried)), strict=True))
     fitted = side_by_side(
         lambda name: RECIPES[name].fit(timeline, timeline.waits, rngs[name], 1), names

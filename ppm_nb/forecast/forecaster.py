@@ -61,6 +61,16 @@ def _quoted(names: Iterable[str]) -> str:
     return ", ".join(map(repr, names))
 
 
+def _introduction(status: CaseStatus, until: Sequence[str] | None) -> list[str]:
+    lines = [
+        f"Learnt from {len(status.p_open):,} cases up to {status.as_of:%Y-%m-%d %H:%M}, "
+        f"{status.is_open.sum():,} of them open.",
+        status.assumption,
+        f"It forecasts the time until {_quoted(until)}." if until else "",
+    ]
+    return [line for line in lines if line]
+
+
 def _findings(timeline: Timeline, model: Model) -> list[str]:
     context, blend = model.context, model.blend
     lines = [
@@ -77,7 +87,7 @@ def _findings(timeline: Timeline, model: Model) -> list[str]:
     shares = zip(blend.learners, blend.weights @ open_time / open_time.sum(), strict=True)
     return [*lines, f"It goes by {', '.join(f'{name} ({share:.0%})' for name, share in shares)}."]
 
-
+# %% ../../nbs/forecast/forecaster.ipynb #9b738685
 def _from_format1(fields: Fields) -> Fields:
     model = fields.pop("outlook")
     if model is not None:
@@ -170,16 +180,8 @@ class Forecaster:
         waits = timeline.waits
         self.longest_waits = longest_waits(asked.log, waits)
         self.oldest = float((waits.day + waits.left - timeline.start)[waits.gap > 0].max())
-        lines = [
-            f"Learnt from {len(status.p_open):,} cases up to {status.as_of:%Y-%m-%d %H:%M}, "
-            f"{status.is_open.sum():,} of them open.",
-            status.assumption,
-            f"It forecasts the time until {_quoted(self.until)}." if self.until else "",
-            hours,
-            *_findings(timeline, self.model),
-            describe_attributes(used, left_out),
-        ]
-        self.description = "\n".join(filter(None, lines))
+        findings = [hours, *_findings(timeline, self.model), describe_attributes(used, left_out)]
+        self.description = "\n".join([*_introduction(status, self.until), *findings])
         return self
 
     def _status(
@@ -199,6 +201,12 @@ class Forecaster:
         last = case_bounds(status.log)[1:] - 1
         return self.model.predict(
             status.log, moment_days(status.as_of, status.log), last[status.is_open]
+        )
+
+    def answer(self, status: CaseStatus, question: Question) -> pd.DataFrame:
+        """The forecast table, for a log and a question that have already been checked."""
+        return forecast_table(
+            status, self._predict(status), question, self.longest_waits, self.oldest
         )
 
     def forecast(
@@ -225,9 +233,7 @@ class Forecaster:
                 f"No case is open at {status.as_of:%Y-%m-%d %H:%M}. To forecast from an earlier "
                 f"date, train with that {option('as_of')}."
             )
-        table = forecast_table(
-            status, self._predict(status), question, self.longest_waits, self.oldest
-        )
+        table = self.answer(status, question)
         table["case"] = callers_ids(table["case"], log, whole)
         return table
 

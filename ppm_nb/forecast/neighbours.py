@@ -32,11 +32,11 @@ def survival_quantiles(
     left: Floats,  # By case and neighbour, as are the next two
     ended: Flags,
     weights: Floats,
-    tail: float,  # The mean further time of what no neighbour was seen to end
+    idle: Floats,  # By case
     entry: Floats | None = None,  # When each neighbour came under watch
 ) -> Floats:
-    """The quantiles of each row's Kaplan-Meier curve; NaN for a row without weight."""
-    longest = np.where(weights > 0, left, -np.inf).max(axis=1, keepdims=True)
+    """The quantiles of each row's Kaplan-Meier curve."""
+    longest = np.where(weights > 0, left, 0).max(axis=1, keepdims=True)
     if entry is not None:  # Before its entry, a neighbour's weight is taken off those at risk.
         left = np.c_[left, np.minimum(entry, left - INSTANT)]
         ended = np.c_[ended, np.zeros_like(ended)]
@@ -51,8 +51,10 @@ def survival_quantiles(
     places = _rows_search(1 - survival, LEVELS)
     is_seen = places < left.shape[1]
     seen = left.take(np.take_along_axis(order, places * is_seen, axis=1))
-    beyond = longest + tail * np.log(np.maximum(survival[:, -1:] / (1 - LEVELS), 1))
-    return np.where(np.isfinite(longest), np.where(is_seen, seen, beyond), np.nan)
+    unended = np.maximum(survival[:, -1:], INSTANT)
+    tail = (idle[:, None] + longest) / np.maximum(-np.log(unended), 1)
+    beyond = longest + tail * np.log(np.maximum(unended / (1 - LEVELS), 1))
+    return np.where(is_seen, seen, beyond)
 
 # %% ../../nbs/forecast/neighbours.ipynb #bfaf7496
 @storable("RunOutcomes")
@@ -124,6 +126,20 @@ def _on_timetable(
     return left
 
 # %% ../../nbs/forecast/neighbours.ipynb #b852eaf5
+_ENOUGH_PRECEDENTS = 8  # So many that agree are no coincidence.
+
+
+def _distinct(rows: Integers) -> Integers:
+    """How many different values, other than -1, each row has."""
+    return np.asarray((np.diff(np.sort(rows, axis=1), axis=1, prepend=-1) > 0).sum(axis=1))
+
+
+def _spread_if_few(quantiles: Floats, precedents: Integers) -> Floats:
+    exponential = -np.log2(1 - LEVELS)  # With a median of 1
+    doubt = np.interp(precedents, [0, 1, _ENOUGH_PRECEDENTS], [0, 1, 0])
+    return np.asarray(quantiles * exponential ** doubt[:, None])
+
+# %% ../../nbs/forecast/neighbours.ipynb #8afdb4c1
 @storable("Neighbours")
 @dataclass(frozen=True, eq=False)
 class Neighbours:
@@ -136,11 +152,11 @@ class Neighbours:
     ended: Flags
     weight: Floats
     entry: float
-    tail: float
+    counts_open: bool
     runs: RunOutcomes | None
 
     def quantiles(self, timeline: Timeline, landmarks: Landmarks) -> Floats:
-        """The days left at each landmark, by level; NaN where it has no neighbours."""
+        """The days left at each landmark, by level; NaN where finished cases cannot say."""
         now = timeline.moments(landmarks)
         idle = timeline.clock.between(now - landmarks.idle, now) if self.working else landmarks.idle
         exemplars, weights = self.forest.neighbours(timeline, landmarks.rows, idle)
@@ -156,10 +172,15 @@ class Neighbours:
         entry = np.maximum(self.entry - then, -1)
         late = (entry * weights > 0).any(axis=1)  # Only these rows need the slower form.
         quantiles = np.empty((len(left), len(LEVELS)))
-        quantiles[~late] = survival_quantiles(left[~late], ended[~late], weights[~late], self.tail)
-        quantiles[late] = survival_quantiles(
-            left[late], ended[late], weights[late], self.tail, entry[late]
+        quantiles[~late] = survival_quantiles(
+            left[~late], ended[~late], weights[~late], idle[~late]
         )
+        quantiles[late] = survival_quantiles(
+            left[late], ended[late], weights[late], idle[late], entry[late]
+        )
+        precedents = _distinct(np.where(weights > 0, self.rows[exemplars], -1))
+        quantiles = _spread_if_few(quantiles, precedents)
+        quantiles[(precedents == 0) & (not self.counts_open)] = np.nan
         return timeline.after_work(now[:, None], quantiles) if self.working else quantiles
 
 
@@ -179,4 +200,4 @@ def fit_neighbours(
     has_runs = timeline.context.batch_runs and not working
     runs = _run_outcomes(timeline, waits, rows) if has_runs else None
     outcomes = waits.day[rows], waits.ended[rows], weight[rows]
-    return Neighbours(forest, working, rows, *outcomes, waits.entry, waits.typical_left, runs)
+    return Neighbours(forest, working, rows, *outcomes, waits.entry, not waits.whole_cases, runs)

@@ -14,6 +14,7 @@ import pandas as pd
 
 from ..core.errors import PPMError, PPMWarning, option, warn
 from ..core.parallel import run_all
+from .answers import Question
 from .baseline import baseline_prediction
 from .deadlines import days_to_times
 from .forecaster import Forecaster, screen_all
@@ -94,7 +95,11 @@ def _replay(
     window = min(typical, horizon)
     by = days_to_times([now + window], log).iloc[0].isoformat()
     with warnings.catch_warnings(action="ignore", category=PPMWarning):  # They concern the past.
-        table = replace(forecaster).fit(known, date).forecast(known, date, sla, by, level)
+        table = (
+            replace(forecaster)
+            .fit(known, date)
+            .answer(case_status(known, as_of=date), Question(sla, by, level))
+        )
     table = table.loc[:, :"reason"]
     table.attrs = {}
     last = case_bounds(known)[1:] - 1
@@ -103,8 +108,9 @@ def _replay(
     for name, quantile in {"days": 0.5, "low": (1 - level) / 2, "high": (1 + level) / 2}.items():
         table[f"baseline_{name}"] = baseline.distribution.quantile(quantile)
     is_decided = table.days_to_deadline.between(0, horizon)
+    ends_after_due = 1 - baseline.chance_by(now + table.days_to_deadline.to_numpy())
     return table.assign(
-        baseline_p_late=1 - baseline.chance_by(now + table.days_to_deadline.to_numpy()),
+        baseline_p_late=np.nan if sla.pause else ends_after_due,
         baseline_p_done_by=baseline.chance_by(now + window),
         date=date,
         actual_days=days_to_end(log)[known.index[last]] - table.idle_days,

@@ -42,20 +42,27 @@ _SAME_MOMENT = (
 )  # An end within a minute of an interval is in it; timers fire a little late.
 
 
+def _held(cases: pd.DataFrame, columns: list[str]) -> pd.Series:
+    """For each interval that can be checked, whether it held the truth."""
+    _, low, high, *_ = cases[columns].to_numpy(float).T
+    is_inside = cases.actual_days.between(low - _SAME_MOMENT, high + _SAME_MOMENT)
+    all_ended = cases.actual_days.notna().groupby(cases.date).transform("all")
+    return is_inside[all_ended | (high <= cases.horizon_days)]
+
+
 def _scores(cases: pd.DataFrame, columns: list[str], level: float) -> dict[str, float]:
     median, low, high, p_late, p_done_by = cases[columns].to_numpy(float).T
     truth = cases.actual_days.fillna(np.inf).to_numpy()
     horizon = cases.horizon_days.iloc[0] if np.isinf(truth).any() else np.inf
     quantiles = {0.5: median, (1 - level) / 2: low, (1 + level) / 2: high}
     losses = [pinball(quantile, p, truth, horizon).mean() for p, quantile in quantiles.items()]
-    is_inside = pd.Series((low - _SAME_MOMENT <= truth) & (truth <= high + _SAME_MOMENT))
     return {
         "open_cases": len(cases),
         "mae": 2 * losses[0],
         "pinball": float(np.mean(losses)),
         "brier": ((cases.late - p_late) ** 2).mean(),
         "total_error": abs(p_done_by.sum() - (truth <= cases.window_days).sum()),
-        "coverage": is_inside[high <= horizon].mean(),
+        "coverage": _held(cases, columns).mean(),
         "width": (high - low).mean(),
     }
 
@@ -80,9 +87,10 @@ def _judge_error(error: float, baseline: float) -> tuple[bool, str]:
     )
 
 
-def _judge_coverage(coverage: float, level: float) -> tuple[bool, str]:
-    if np.isnan(coverage):
-        return False, "The log ends too soon to check the ranges."
+def _judge_coverage(is_inside: pd.Series, level: float) -> tuple[bool, str]:
+    if len(is_inside) < _FEW_CASES:
+        return False, f"The log lets only {len(is_inside)} ranges be checked, too few to judge."
+    coverage = is_inside.mean()
     held = f"The {level:.0%} ranges held the truth {coverage:.0%} of the time"
     if coverage < level - _SLACK:
         return False, f"{held}, so they are too narrow."
@@ -106,8 +114,9 @@ class Backtest:
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["date", "method"])
 
     def summary(self) -> pd.DataFrame:
-        """The mean of the dates' scores, for the forecaster and the baseline."""
-        return self.by_date().groupby("method", sort=False).mean()
+        """The mean of the dates' scores, by method; coverage is counted over all their cases."""
+        means = self.by_date().groupby("method", sort=False).mean()
+        return means.assign(coverage=[_held(self.cases, own).mean() for own in _COLUMNS.values()])
 
     def calibration(self) -> pd.DataFrame:
         """For five bands of `p_late`: its mean, the share that were late, and their number."""
@@ -120,10 +129,8 @@ class Backtest:
         scores = self.summary()
         findings = [
             _judge_error(scores.mae["forecaster"], scores.mae["baseline"]),
-            _judge_coverage(scores.coverage["forecaster"], self.level),
+            _judge_coverage(_held(self.cases, _COLUMNS["forecaster"]), self.level),
         ]
-        if len(self.cases) < _FEW_CASES:
-            findings.append((False, f"Only {len(self.cases)} forecasts could be checked."))
         trusted = all(is_good for is_good, _ in findings)
         advice = (
             "These forecasts can be believed." if trusted else "Treat these forecasts with caution."

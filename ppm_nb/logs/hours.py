@@ -56,7 +56,10 @@ def _on_a_timer(waits: NDArray[np.float64], activity: NDArray[np.intp]) -> NDArr
     """The events that a timer fired, where people do the rest of that activity."""
     events = pd.DataFrame({"activity": activity, "wait": np.round(waits * SLOTS)})
     alike = events.groupby(["activity", "wait"]).wait.transform("size")
-    return np.asarray((alike > _TIMER_SHARE * np.bincount(activity)[activity]) & (waits > 0.5))
+    is_shared = (alike > _TIMER_SHARE * np.bincount(activity)[activity]) & (waits > 0.5)
+    # A timer in working time has several elapsed lengths, and its events do show the hours.
+    lengths = events.wait.where(is_shared).groupby(activity).transform("nunique")
+    return np.asarray(is_shared & (lengths == 1))
 
 
 def _by_people(log: pd.DataFrame, slots: NDArray[np.int64]) -> NDArray[np.bool_]:
