@@ -76,7 +76,7 @@ class HazardNetwork(nn.Module):
         correction = correction.clamp(-_LARGEST_CORRECTION, _LARGEST_CORRECTION)
         return correction * (ages < _OLDEST_CORRECTED)
 
-
+# %% ../../nbs/forecast/format1_network.ipynb #7c853a21
 @torch.no_grad()
 def hazard_factors(
     model: HazardModel, log: pd.DataFrame, rows: Integers, idle: Floats

@@ -92,7 +92,7 @@ class Precedents:
         table = pd.DataFrame(steps, columns=["next_activity", "share", "days_to_it", "days_to_end"])
         return table.sort_values("share", ascending=False, ignore_index=True)
 
-
+# %% ../../nbs/forecast/precedents.ipynb #91d4dd20
 def keep_precedents(timeline: Timeline, learner: Neighbours) -> Precedents:
     """Cut the exemplars' paths out of the training log."""
     is_exemplar = np.zeros(len(timeline.first), bool)

@@ -190,7 +190,7 @@ class Model:
             )
         return BlendPrediction(self, timeline, Landmarks(rows, now - timeline.waits.day[rows]))
 
-
+# %% ../../nbs/forecast/prediction.ipynb #f79e5702
 def _usual_waits(timeline: Timeline) -> Floats:
     waits = timeline.waits
     usual = np.full((len(timeline.context.activities) + 1, 2), np.inf)

@@ -44,7 +44,7 @@ def _codes(column: pd.Series, labels: list[str]) -> Floats:
     ranks = pd.Index(labels, dtype=str).get_indexer(texts) + 1
     return np.asarray(np.r_[ranks, np.nan][found])
 
-
+# %% ../../nbs/forecast/timeline.ipynb #49e0304c
 _MOST_TRACKED = 16  # Activities with a feature each; rarer ones show only as a case's last two.
 _LONGEST_PERIOD = 367  # Days; a yearly run comes round within it.
 
