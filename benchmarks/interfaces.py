@@ -132,7 +132,7 @@ def processes(measure, scale, folder):
 
 
 def remaining(measure, scale, folder):
-    train, test = ppm.split_log(ppm.mark_finished(desk(scale), ENDS))
+    train, test = ppm.split_log(ppm.mark_finished(desk(max(scale / 10, WARM_UP)), ENDS))
     model = measure("RemainingTimeLSTM.fit", ppm.RemainingTimeLSTM().fit, train)
     predictions = measure("RemainingTimeLSTM.predict", model.predict, test)
     scores = measure("evaluate", ppm.evaluate, predictions, test, train)
