@@ -1,6 +1,7 @@
 """RemainingTimeLSTM and evaluate."""
 
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -333,3 +334,17 @@ def test_baselines_match_the_published_protocol(shared_logs):
     assert scores.baselines["median by last activity"].mae_per_prefix == pytest.approx(
         12.28, abs=0.02
     )
+
+
+def test_predictions_are_not_laid_on_a_table_with_a_row_per_case():
+    model = ppm.load(Path(__file__).parent / "format1" / "lstm.ppm")
+    created = pd.date_range("2024-01-01 09:00", periods=30, freq="31h")
+    table = pd.DataFrame(
+        {
+            "key": range(30),
+            "created": created,
+            "resolved": created + pd.to_timedelta(range(9, 39), "h"),
+        }
+    )
+    with pytest.raises(ppm.PPMError, match="row per case"):
+        model.predict(table)

@@ -152,7 +152,8 @@ def save(
     arrays: dict[str, NDArray[Any]] = {}
     if type(model) not in _TAGS or not hasattr(ppm_nb, kind):
         raise PPMError(
-            f"A {kind} cannot be saved. Call save(model, path) with a fitted model, mixture or posterior."
+            f"A {kind} cannot be saved. "
+            "Call save(model, path) with a fitted model, mixture or posterior."
         )
     text = json.dumps(_encode(model, arrays))
     header = {
@@ -169,7 +170,10 @@ def load(
     path: str | os.PathLike[str],  # A file that `save` wrote
 ) -> Any:
     """Read a fitted object back."""
-    damaged = f"{path} is damaged, or is not a ppm_nb model file. Restore it from a copy, or train and save again."
+    damaged = (
+        f"{path} is damaged, or is not a ppm_nb model file. "
+        "Restore it from a copy, or train and save again."
+    )
     if not (source := Path(path).expanduser()).is_file():
         raise PPMError(f"There is no model file at {path}.")
     try:
@@ -181,7 +185,8 @@ def load(
         raise PPMError(damaged) from error
     if version > FORMAT:
         raise PPMError(
-            f"{path} is from a newer ppm_nb (format {version}; this one reads {FORMAT}). Upgrade ppm_nb."
+            f"{path} is from a newer ppm_nb (format {version}; this one reads {FORMAT}). "
+            "Upgrade ppm_nb."
         )
     if header.get("sha256") != _checksum(header.get("kind", ""), header.get("object", ""), arrays):
         raise PPMError(damaged)

@@ -97,9 +97,8 @@ def learnable(columns: Columns, waits: Waits, dated: bool) -> Columns:
 
 
 def _median_by(activity: Integers, values: Floats, activities: int) -> Floats:
-    return (
-        pd.Series(values).groupby(activity).median().reindex(range(activities)).to_numpy(np.float64)
-    )
+    medians = pd.Series(values).groupby(activity).median()
+    return np.asarray(medians.reindex(range(activities)), np.float64)
 
 
 def fit_boosting(

@@ -47,7 +47,7 @@ def _held(cases: pd.DataFrame, columns: list[str]) -> pd.Series:
     _, low, high, *_ = cases[columns].to_numpy(float).T
     is_inside = cases.actual_days.between(low - _SAME_MOMENT, high + _SAME_MOMENT)
     all_ended = cases.actual_days.notna().groupby(cases.date).transform("all")
-    return is_inside[all_ended | (high <= cases.horizon_days)]
+    return pd.Series(is_inside[all_ended | (high <= cases.horizon_days)])
 
 
 def _scores(cases: pd.DataFrame, columns: list[str], level: float) -> dict[str, float]:

@@ -24,7 +24,7 @@ from ..neural.network import EVALUATION_BATCH, Traces
 from ..neural.settings import Settings
 from ..neural.training import Weights, best_device, generator, restored
 from ..reading.read import LogSource, as_log
-from ..reading.table import case_bounds
+from ..reading.table import TIME, case_bounds, read_options
 from .anchors import Anchors
 from .context import Context, choose_context
 from .examples import Examples, Objective
@@ -185,6 +185,9 @@ class RemainingTimeLSTM:
         events = as_log(log)
         events = events.assign(**self.context.columns(self.features.on_own_clock(events)))
         days = _mean_prediction(networks, self.features, self.anchors, events)
+        has_row_per_case = "activity" not in read_options(events)
+        if isinstance(log, pd.DataFrame) and has_row_per_case and ACTIVITY not in log:
+            raise PPMError("This table has a row per case, not per event. Pass read_log(table).")
         if isinstance(log, pd.DataFrame):
             return days.reindex(range(len(log))).set_axis(log.index)
         return days.reset_index(drop=True)
