@@ -24,7 +24,7 @@ from ..neural.network import EVALUATION_BATCH, Traces
 from ..neural.settings import Settings
 from ..neural.training import Weights, best_device, generator, restored
 from ..reading.read import LogSource, as_log
-from ..reading.table import TIME, case_bounds, read_options
+from ..reading.table import ACTIVITY, case_bounds, read_options
 from .anchors import Anchors
 from .context import Context, choose_context
 from .examples import Examples, Objective
