@@ -154,5 +154,5 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or GROUPS:
         measured(GROUPS[name], WARM_UP)  # Loads the libraries and the compiled code.
         small, large = (measured(GROUPS[name], scale) for scale in (SMALL, LARGE))
-        table = small.join(large, lsuffix="_small", rsuffix="_large")
+        table = small.add_suffix("_small").join(large.add_suffix("_large"))
         write(f"interfaces_{name}", table.reset_index(names="function"))

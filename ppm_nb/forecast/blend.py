@@ -28,7 +28,7 @@ _UNCHECKED_EXCESS = (
 _EXCESS_KEPT = 0.03  # A power. With 0, all such cases would get one false, exact end.
 
 
-_UPPER_TAIL = (0.5, 0.75)  # Between these levels the restraint fades away.
+_UPPER_TAIL = (0.5, 0.99)  # Between these levels the restraint fades away.
 
 
 def restrain(quantiles: Floats, reach: float) -> Floats:
@@ -106,9 +106,7 @@ def blend_weights(timeline: Timeline, rehearsals: list[Rehearsal], names: list[s
 
 # %% ../../nbs/forecast/blend.ipynb #b477a194
 _TEMPERATURES = np.geomspace(0.8, 2.2, 12)
-_UNREHEARSED_TEMPERATURE = (
-    1.3  # About what rehearsals choose; used where a log is too small for any
-)
+_USUAL_TEMPERATURE = 1.3  # For a log too small to rehearse, and the most for the upper half
 _TAIL = 0.2  # Levels within this of 0 or 1 are judged.
 
 
@@ -120,7 +118,7 @@ def temper(quantiles: Floats, lower: float, upper: float) -> Floats:
 
 def _temperatures(rehearsals: list[Rehearsal], blends: list[Floats]) -> tuple[float, float]:
     if not rehearsals:
-        return _UNREHEARSED_TEMPERATURE, _UNREHEARSED_TEMPERATURE
+        return _USUAL_TEMPERATURE, _USUAL_TEMPERATURE
     losses = sum(
         np.array(
             [rehearsal.losses(temper(blend, heat, heat)).mean(axis=0) for heat in _TEMPERATURES]
@@ -131,7 +129,7 @@ def _temperatures(rehearsals: list[Rehearsal], blends: list[Floats]) -> tuple[fl
     lower, upper = (
         _TEMPERATURES[np.asarray(losses)[:, tail].sum(axis=1).argmin()] for tail in tails
     )
-    return float(lower), float(upper)
+    return float(lower), min(float(upper), _USUAL_TEMPERATURE)
 
 # %% ../../nbs/forecast/blend.ipynb #e0ddd895
 _LEAST_WEIGHT = 0.02  # A learner that has less at every activity is not fitted.
