@@ -129,6 +129,10 @@ def _temperatures(rehearsals: list[Rehearsal], blends: list[Floats]) -> tuple[fl
     lower, upper = (
         _TEMPERATURES[np.asarray(losses)[:, tail].sum(axis=1).argmin()] for tail in tails
     )
+    highs = interpolate(np.vstack(blends), LEVELS, 1 - _TAIL)
+    is_checked = highs <= np.concatenate([rehearsal.horizon for rehearsal in rehearsals])
+    if is_checked.mean() < 0.5:
+        return float(lower), _USUAL_TEMPERATURE
     return float(lower), min(float(upper), _USUAL_TEMPERATURE)
 
 # %% ../../nbs/forecast/blend.ipynb #e0ddd895
