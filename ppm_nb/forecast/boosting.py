@@ -5,7 +5,7 @@
 # %% ../../nbs/forecast/boosting.ipynb #25cf004c
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,13 @@ _BANDS = 4  # Of the prediction, within an activity
 _LEAST_RESIDUALS = 100  # Fewer cannot show the tails, so all activities' are used.
 
 
+def _queue_scale(columns: Columns, per_place: Floats, after_queue: Floats) -> Floats:
+    """s, for each landmark."""
+    activity = columns["activity"]
+    in_line = (columns.get("ahead", np.nan) + 1) * per_place[activity]
+    return np.asarray(np.nan_to_num(in_line + after_queue[activity]))
+
+
 @storable("Boosting")
 @dataclass(frozen=True, eq=False)
 class Boosting:
@@ -41,9 +48,7 @@ class Boosting:
 
     def scale(self, columns: Columns) -> Floats:
         """s + c, for each landmark."""
-        activity = columns["activity"]
-        in_line = (columns.get("ahead", np.nan) + 1) * self.per_place[activity]
-        return np.asarray(np.nan_to_num(in_line + self.after_queue[activity]) + self.offset)
+        return _queue_scale(columns, self.per_place, self.after_queue) + self.offset
 
     def median(self, columns: Columns) -> Floats:
         """The median time left, on the learner's clock."""
@@ -129,8 +134,8 @@ def fit_boosting(
     offset = _OFFSET_SHARE * (np.median(left) or waits.typical_left)
     per_place = _median_by(activity, wait / (columns.get("ahead", np.nan) + 1), activities)
     after_queue = _median_by(activity, left - wait, activities)
-    model = Boosting(Trees("", []), families, queues, offset, per_place, after_queue, left, left)
-    target = np.log((left + offset) / model.scale(columns))
+    scale = _queue_scale(columns, per_place, after_queue) + offset
+    target = np.log((left + offset) / scale)
     count = int(_TREES * effort)
     booster = new_booster(
         timeline, rows, columns, target, rng, learning_rate=_TOTAL_RATE / count, **_BOOSTER
@@ -139,4 +144,4 @@ def fit_boosting(
         booster.update()
     trees = Trees(booster.model_to_string(), list(columns))
     edges, residuals = _spreads_by_activity(trees.predict(columns), target, activity, activities)
-    return replace(model, trees=trees, band_edges=edges, residuals=residuals)
+    return Boosting(trees, families, queues, offset, per_place, after_queue, edges, residuals)

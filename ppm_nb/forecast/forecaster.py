@@ -25,6 +25,7 @@ from ppm_nb.forecast.answers import (
 )
 from .backlog import backlog_horizons, forecast_backlog
 from .format1 import HazardModel
+from .learners import QUEUES
 from .milestones import until_milestones
 from .prediction import Model, Prediction, fit_model
 from .sla import Deadline, as_sla, check_deadline
@@ -78,7 +79,7 @@ def _findings(timeline: Timeline, model: Model) -> list[str]:
     ]
     if timeline.waits.whole_cases:
         lines += ["The log has next to no open cases, so it is taken as a sample of finished ones."]
-    if "queues" in blend.learners:
+    if QUEUES in blend.learners:
         queues = [
             f"{name!r}{f' (by {split})' if split else ''}" for name, split in context.queues.items()
         ]

@@ -17,7 +17,7 @@ from .waits import Floats, Integers, Landmarks, waits_of
 from ..logs.calendar import Calendar
 from ..logs.queues import Queues
 from ..logs.survival import case_starts
-from ..neural.features import as_labels, as_numbers, latest_values
+from ..neural.features import as_labels, as_numbers, common_labels, latest_values
 from ..reading.table import ACTIVITY, ENDS, TIME, case_bounds, dates_only, in_days
 
 # %% auto #0
@@ -219,14 +219,6 @@ _MINUTE = 1 / 1440
 _LEAST_BATCHED = 30  # Events of an activity, before a timetable is looked for
 
 
-def _common_labels(column: pd.Series, first: Integers) -> list[str]:
-    codes, texts = as_labels(column)
-    width = max(len(texts), 1)
-    in_cases = pd.unique((first * width + codes)[codes >= 0]) % width
-    cases = pd.Series(np.bincount(in_cases, minlength=len(texts))).groupby(texts).sum()
-    return cases[cases >= _LEAST_CASES].nlargest(_MOST_LABELS).index.tolist()
-
-
 def _find_batch_runs(timeline: Timeline) -> list[BatchRun]:
     waits = timeline.waits
     awaited = np.flatnonzero((timeline.first[1:] == timeline.first[:-1]) & (waits.gap[:-1] > 0)) + 1
@@ -255,7 +247,11 @@ def learn_timeline(
     bounds = case_bounds(log)
     first = np.repeat(bounds[:-1], np.diff(bounds))
     numbers = [name for name in attributes if log[name].dtype.kind in "iufmM"]
-    labels = {name: _common_labels(log[name], first) for name in attributes if name not in numbers}
+    labels = {
+        name: common_labels(log[name], first, _LEAST_CASES, _MOST_LABELS)
+        for name in attributes
+        if name not in numbers
+    }
     activities = log[ACTIVITY].value_counts().index.tolist()
     timeline = Timeline(log, now, Context(activities, labels, numbers, calendar, log[TIME].max()))
     timeline.context = replace(

@@ -98,13 +98,15 @@ LEAST_CASES = 5  # With fewer, an attribute's embedding would only memorise them
 RANK_KNOTS = 65  # Quantiles, between which a rank is interpolated
 
 
-def common_labels(column: pd.Series, first: NDArray[np.int64], least_cases: float) -> list[str]:
-    """The labels that at least so many cases have."""
+def common_labels(
+    column: pd.Series, first: NDArray[np.int64], least_cases: float, most: int = MOST_LABELS
+) -> list[str]:
+    """The labels that at least so many cases have, the commonest first."""
     codes, labels = as_labels(column)
     case_label_pairs = pd.unique((first * len(labels) + codes)[codes >= 0])
     counts = np.bincount(case_label_pairs % max(len(labels), 1), minlength=len(labels))
     cases = pd.Series(counts).groupby(labels).sum()
-    return sorted(cases[cases >= least_cases].nlargest(MOST_LABELS).index)
+    return list(cases[cases >= least_cases].nlargest(most).index)
 
 
 def _rank_knots(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -217,7 +219,7 @@ def fit_features(
     """Learn vocabularies and scales."""
     first = _first_rows(log)
     is_recent = _is_recent(log, first) if calendar else np.ones(len(log), bool)
-    labels = {ACTIVITY: common_labels(log[ACTIVITY], first, 1)}
+    labels = {ACTIVITY: sorted(common_labels(log[ACTIVITY], first, 1))}
     knots = {}
     for name in attributes:
         column = latest_values(log, name, first)
